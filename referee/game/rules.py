@@ -1,0 +1,60 @@
+"""House rules, and the table of legal claims."""
+
+from functools import cache
+from typing import Literal
+
+from msgspec import Struct
+
+from referee.game.cards import Rank
+
+# Part of every match's name. Raise it when a change here could alter how a game goes.
+RULES_VERSION = 1
+
+TABLE_SIZES = (3, 4, 5)
+HAND_SIZE = 5
+CLAIM_ORDER = "3456789TJQKA2"
+OPENING_RANKS = "3456789"
+CLEARING_RANKS = "TA"
+
+
+class Rules(Struct, frozen=True):
+    """The house rules in force. The defaults are the `standard` preset."""
+
+    court_from: Literal["3", "4", "5", "6", "7", "8", "9"] = "8"
+    max_cards: int | None = None
+    clearing: Literal["keep_top", "whole_pile"] = "keep_top"
+    four_of_a_kind: bool = False
+    honest_player_leads: bool = False
+    may_draw: bool = False
+    may_pick_up: bool = False
+    stall_limit: int = 200
+
+
+PRESETS = {
+    "standard": Rules(),
+    "finnish": Rules(
+        court_from="7",
+        max_cards=4,
+        clearing="whole_pile",
+        four_of_a_kind=True,
+        honest_player_leads=True,
+        may_pick_up=True,
+    ),
+}
+
+
+@cache
+def legal_claims(standing: Rank | None, court_from: Rank) -> tuple[Rank, ...]:
+    """The ranks that may be claimed on the `standing` claim, which is None on an empty pile."""
+    if standing is None:
+        allowed = CLAIM_ORDER
+    elif standing == "2":
+        allowed = "2"
+    elif standing == "T":
+        allowed = CLAIM_ORDER.replace("T", "").replace("A", "")
+    elif standing == "A":
+        allowed = CLAIM_ORDER.replace("A", "")
+    else:
+        highest = "A" if standing in "JQK" else "K" if standing >= court_from else "T"
+        allowed = CLAIM_ORDER[CLAIM_ORDER.index(standing) : CLAIM_ORDER.index(highest) + 1] + "2"
+    return tuple(allowed)

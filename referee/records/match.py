@@ -1,0 +1,60 @@
+"""A finished match, as a worker hands it to the store."""
+
+import hashlib
+import zlib
+from collections.abc import Sequence
+
+import msgspec
+from msgspec import Struct
+
+from referee.records.results import GameRecord, Usage
+from referee.records.tally import Outcomes, SeatTally
+
+SEAL_SIZE = 16
+
+
+class MatchResult(Struct, frozen=True):
+    name: str
+    outcomes: Outcomes
+    tallies: list[SeatTally]
+    usage: list[Usage]
+    packed: bytes  # the games, compressed where they were played so that the store has no work
+    seals: bytes  # a hash of each game, by which `verify` can name the one that changed
+    logs: list[str]  # by seat
+    seconds: float
+
+    def games(self) -> list[GameRecord]:
+        return unpack_games(self.packed)
+
+
+def encode_game(record: GameRecord) -> bytes:
+    return msgspec.msgpack.encode(record)
+
+
+def seal(encoded_game: bytes) -> bytes:
+    return hashlib.sha256(encoded_game).digest()[:SEAL_SIZE]
+
+
+def pack_games(encoded_games: Sequence[bytes]) -> bytes:
+    return zlib.compress(msgspec.msgpack.encode([msgspec.Raw(game) for game in encoded_games]), 1)
+
+
+def split_games(packed: bytes) -> list[bytes]:
+    """Each game's bytes, as they were sealed. Raises ValueError on damage."""
+    try:
+        games = msgspec.msgpack.decode(zlib.decompress(packed), type=list[msgspec.Raw])
+    except (zlib.error, msgspec.DecodeError) as error:
+        raise ValueError(str(error)) from None
+    return [bytes(game) for game in games]
+
+
+def decode_game(encoded_game: bytes) -> GameRecord:
+    """Raises ValueError on damage."""
+    try:
+        return msgspec.msgpack.decode(encoded_game, type=GameRecord)
+    except msgspec.DecodeError as error:
+        raise ValueError(str(error)) from None
+
+
+def unpack_games(packed: bytes) -> list[GameRecord]:
+    return [decode_game(game) for game in split_games(packed)]

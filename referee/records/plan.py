@@ -1,0 +1,68 @@
+"""What a run set out to play. It is stored before the first match."""
+
+import hashlib
+
+from msgspec import Struct
+
+from referee.game.rules import RULES_VERSION, Rules
+from referee.records.specs import Bot, Excluded, Limits, SandboxName, Scoring
+
+
+class Conditions(Struct, frozen=True):
+    """What all of a plan's matches share. Change any of it, and they are other matches."""
+
+    seed: str
+    rules: Rules
+    limits: Limits
+    sandbox: SandboxName
+    rules_version: int = RULES_VERSION
+
+    @property
+    def seed_hash(self) -> str:
+        return hashlib.sha256(self.seed.encode()).hexdigest()
+
+
+class Format(Struct, frozen=True):
+    """The shape of the round robin."""
+
+    table_sizes: tuple[int, ...]
+    games_per_match: int
+    rounds: int
+    max_matches: int
+
+    def games_at(self, players: int) -> int:
+        """Rounded up, so that all deal equally often."""
+        return -(-self.games_per_match // players) * players
+
+
+class Pace(Struct, frozen=True):
+    """How fast a bot was in qualifying."""
+
+    startup: float  # seconds
+    per_game: float  # seconds of thought
+    decisions: float  # its own, per game
+
+
+class PlannedMatch(Struct, frozen=True, array_like=True, gc=False):
+    name: str
+    round: int  # from 0
+    seats: tuple[int, ...]  # indexes into the plan's bots
+
+
+class Plan(Struct, frozen=True):
+    name: str
+    conditions: Conditions
+    format: Format
+    scoring: Scoring
+    bots: list[Bot]  # sorted by name
+    excluded: list[Excluded]
+    matches: list[PlannedMatch]  # in the order of play
+    sampled: tuple[int, ...]  # the table sizes at which only a sample of the sets is played
+    paces: dict[str, Pace]  # of the bots that passed qualifying
+    redone: dict[str, int]  # how often each bot's matches have been ordered replayed, in all runs
+    unguarded: tuple[str, ...]  # guarantees that the sandbox lacked
+    started: str  # ISO 8601, in UTC
+    referee_version: str
+
+    def names(self, match: PlannedMatch) -> list[str]:
+        return [self.bots[index].name for index in match.seats]

@@ -1,0 +1,81 @@
+"""What to play: bots, limits, matches, and how a machine is to host them."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from referee.game.rules import Rules
+
+MB = 2**20
+
+Scoring = Literal["places", "loser"]
+SandboxName = Literal["bubblewrap", "landlock", "docker", "none"]
+
+
+class Limits(Struct, frozen=True):
+    """Times are milliseconds, and sizes bytes."""
+
+    startup_ms: int = 10_000
+    decision_ms: int = 100
+    bank_ms: int = 2_000
+    build_ms: int = 120_000
+    memory: int = 512 * MB
+    processes: int = 128
+    disk: int = 64 * MB
+
+
+class Program(Struct, frozen=True):
+    """A submission, wherever it is run. Commands name tools plainly, as in `python3 bot.py`."""
+
+    source: str | None = None  # the digest of its files; None for a bare image
+    language: str | None = None  # a key of `bots.languages.LANGUAGES`, if known
+    build: str | None = None  # a shell command
+    run: tuple[str, ...] = ()  # empty: the image's own command
+    image: str | None = None  # a name in a config; the image's id from the plan on
+    dockerfile: bool = False
+
+    @property
+    def needs_docker(self) -> bool:
+        return self.dockerfile or self.image is not None
+
+
+class Bot(Struct, frozen=True):
+    name: str
+    program: Program
+    origin: str = ""  # where it came from, as the config spells it: `bots/ann`, `sample:honest`
+    owner: str | None = None
+
+
+class Excluded(Struct, frozen=True):
+    """A submission that does not play."""
+
+    name: str
+    reason: str  # the first line sums it up; the submission's own output may follow
+    origin: str = ""
+
+
+class LanguageSettings(Struct, frozen=True):
+    tool: str | None = None  # the interpreter or compiler: an absolute path, or a name on PATH
+    image: str | None = None
+
+
+class Hosting(Struct, frozen=True):
+    """How a machine is to run bots."""
+
+    sandbox: SandboxName
+    read_only: tuple[str, ...] = ()
+    hidden: tuple[str, ...] = ()  # never shown to a bot, even inside a folder that is
+    hidden_images: tuple[str, ...] = ()  # entrants' images, which no Dockerfile may build on
+    languages: dict[str, LanguageSettings] = {}
+    build_network: bool = False  # for Dockerfiles
+
+
+class MatchSpec(Struct, frozen=True):
+    """All that decides a match. A seat without a bot is the referee's sparring player."""
+
+    name: str
+    seats: tuple[Bot | None, ...]
+    games: int
+    rules: Rules
+    limits: Limits
+    deal_key: bytes
