@@ -1,0 +1,3 @@
+language: cpp
+build: c++ -O2 -std=c++17 -o bot ./*.cpp
+run: ./bot

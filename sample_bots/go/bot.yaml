@@ -1,0 +1,3 @@
+language: go
+build: go build -o bot ./*.go
+run: ./bot

@@ -1,0 +1,2 @@
+language: javascript
+run: node bot.js
