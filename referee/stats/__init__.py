@@ -1,0 +1,1 @@
+"""Ratings, their intervals, and the test behind `compare`. Nothing here does I/O."""

@@ -1,0 +1,104 @@
+"""95% intervals for strengths and their differences.
+
+The model takes games to be independent, but those of one set of bots share a line-up, and those
+of one match share whatever the bots learned in it. A jackknife measures the real spread: it sees
+how far the fit moves when one batch of games is left out.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from referee.stats.finishes import Floats, sum_by_pair
+from referee.stats.plackett_luce import Draws, Fit
+
+ENOUGH_SETS = 10  # for each bot, for a jackknife over sets to stand alone
+
+# The 97.5th percentile of Student's t, by degrees of freedom. It starts at 2, as the 12.7 of a
+# single degree would leave a three-bot round robin unable to tell any bots apart.
+_STUDENT = {np.inf: 1.960, 30: 2.042, 15: 2.131, 10: 2.228, 7: 2.365, 5: 2.571, 4: 2.776}
+_STUDENT |= {3: 3.182, 2.5: 3.575, 2: 4.303}
+
+
+@dataclass(frozen=True)
+class _Spread:
+    covariance: Floats
+    reach: Floats  # by bot: the standard errors from the middle of its interval to an end
+
+
+@dataclass(frozen=True)
+class Margins:
+    """Half the widths of the intervals, in units of strength."""
+
+    of_bot: Floats  # measured from the mean of the bots that have played
+    of_difference: Floats  # bots x bots
+    method: str
+
+
+def margins(fit: Fit, sets: list[Draws], matches: list[Draws], sampled: bool) -> Margins:
+    bots = len(fit.strengths)
+    sets_played = np.zeros(bots)
+    for draws in sets:
+        sets_played += np.bincount(draws.bots.ravel(), minlength=bots)
+    played = sets_played > 0
+
+    if _batches(matches) < 2:
+        batchings, method = [], "the model alone (too few matches for a jackknife)"
+    elif sets_played[played].min() >= ENOUGH_SETS:
+        batchings, method = [sets], "a jackknife over sets of bots"
+    elif sampled:
+        # The luck of the line-ups is part of a sample's error, and only whole sets show it.
+        batchings = [sets, matches]
+        method = "the wider of jackknives over sets and over matches (few sets of bots)"
+    else:
+        batchings, method = [matches], "a jackknife over matches (too few sets of bots)"
+
+    spreads = [_Spread(fit.covariance, np.full(bots, _STUDENT[np.inf]))]
+    spreads += [_jackknife(fit, batching) for batching in batchings]
+    centring = np.eye(bots) - np.outer(played, played) / max(played.sum(), 1)
+    return Margins(
+        of_bot=np.max([_of_bot(spread, centring) for spread in spreads], axis=0),
+        of_difference=np.max([_of_difference(spread) for spread in spreads], axis=0),
+        method=method,
+    )
+
+
+def _batches(sizes: list[Draws]) -> int:
+    return sum(len(draws.bots) for draws in sizes)
+
+
+def _jackknife(fit: Fit, sizes: list[Draws]) -> _Spread:
+    """Each fit without a batch is taken to be one Newton step from the whole fit."""
+    bots = len(fit.strengths)
+    scatter = np.zeros((bots, bots))
+    weight, squared_weight = np.zeros(bots), np.zeros(bots)
+    for draws in sizes:
+        gradients, information = draws.derivatives(fit.strengths)
+        # By Woodbury's identity the step is `fit.covariance @ pull`, where the pull is on the
+        # batch's own bots alone. That leaves a system of at most 5 x 5 to solve for each batch.
+        leverage = information @ fit.covariance[draws.bots[:, :, None], draws.bots[:, None, :]]
+        pulls = np.linalg.solve(np.eye(draws.bots.shape[1]) - leverage, gradients[:, :, None])
+        scatter += sum_by_pair(bots, draws.bots, pulls * pulls.transpose(0, 2, 1))
+        own = np.diagonal(information, axis1=1, axis2=2).ravel()
+        weight += np.bincount(draws.bots.ravel(), own, bots)
+        squared_weight += np.bincount(draws.bots.ravel(), own**2, bots)
+
+    # A few heavy batches among light ones tell less about the spread than their number suggests.
+    effective = np.divide(weight**2, squared_weight, out=np.zeros(bots), where=squared_weight > 0)
+    freedom = np.maximum(effective - 1, min(_STUDENT))
+    reach = np.interp(1 / freedom, [1 / degrees for degrees in _STUDENT], [*_STUDENT.values()])
+    covariance = fit.covariance @ scatter @ fit.covariance * (1 - 1 / _batches(sizes))
+    return _Spread(covariance, reach)
+
+
+def _of_bot(spread: _Spread, centring: Floats) -> Floats:
+    variances = np.diag(centring @ spread.covariance @ centring)
+    margins: Floats = spread.reach * np.sqrt(variances.clip(0))
+    return margins
+
+
+def _of_difference(spread: _Spread) -> Floats:
+    own = np.diag(spread.covariance)
+    variances = np.add.outer(own, own) - 2 * spread.covariance
+    margins: Floats = np.maximum.outer(spread.reach, spread.reach) * np.sqrt(variances.clip(0))
+    return margins
