@@ -1,0 +1,220 @@
+"""Every key of a tournament's config. The docstrings are the JSON Schema's descriptions."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal, Self, get_args
+
+import msgspec
+from pydantic import (
+    AfterValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from referee.config import paths
+from referee.config.entries import Entry
+from referee.config.section import Section
+from referee.config.values import (
+    Flag,
+    Image,
+    LanguageName,
+    Name,
+    Text,
+    choice,
+    describe,
+    duration,
+    one_or_many,
+    size,
+    whole,
+)
+from referee.game.cards import Rank
+from referee.game.rules import OPENING_RANKS, PRESETS, TABLE_SIZES, Rules
+from referee.records.specs import LanguageSettings, Limits, SandboxName, Scoring
+
+_DEFAULT = Limits()
+
+
+def _existing_path(written: str, info: ValidationInfo) -> str:
+    """The validation context is the config's folder."""
+    return str(paths.locate(written, info.context or Path.cwd()))
+
+
+def _tool(written: str, info: ValidationInfo) -> str:
+    if paths.is_bare_name(written):
+        if " " in written:
+            raise ValueError(f"expected a program without arguments, not {describe(written)}.")
+        return written
+    path = _existing_path(written, info)
+    if os.path.isdir(path):
+        raise ValueError(f"expected a program, but {describe(written)} is a folder.")
+    if not os.access(path, os.X_OK):
+        raise ValueError(f"expected a program, but {describe(written)} is not executable.")
+    return path
+
+
+class HouseRules(Section):
+    """A preset, and the options that differ from it. A bare string is a `preset`."""
+
+    shorthand = "preset"
+    nullable = ("max_cards",)
+
+    preset: Annotated[str, choice(PRESETS)] = "standard"
+    """The rules to start from. Default: standard."""
+    court_from: Annotated[Rank, choice(OPENING_RANKS)] | None = None
+    """The lowest standing claim that a jack, queen or king may follow."""
+    max_cards: Annotated[int, whole(1, 52)] | None = None
+    """The most cards in one play; null allows the whole hand."""
+    clearing: Annotated[str, choice(("keep_top", "whole_pile"))] | None = None
+    """Whether unchallenged tens and aces stay as the pile, or are set aside with it."""
+    four_of_a_kind: Flag | None = None
+    """Whether four cards in a row claimed as one rank clear the pile."""
+    honest_player_leads: Flag | None = None
+    """Whether a player who was challenged in vain plays again."""
+    may_draw: Flag | None = None
+    """Whether a player may take a card from the stock instead of playing."""
+    may_pick_up: Flag | None = None
+    """Whether a player may take the pile instead of playing."""
+    stall_limit: Annotated[int, whole(1, 10_000)] | None = None
+    """How many turns in a row without progress end a game."""
+
+    def resolve(self) -> Rules:
+        changes = {key: getattr(self, key) for key in self.model_fields_set - {"preset"}}
+        return msgspec.structs.replace(PRESETS[self.preset], **changes)
+
+
+class BotLimits(Section):
+    """What each bot may use. Times and sizes need a unit."""
+
+    startup: Annotated[int, duration("1ms", "1h")] = _DEFAULT.startup_ms
+    """Time to start and answer `hello`. Default: 10s."""
+    decision: Annotated[int, duration("1ms", "1h")] = _DEFAULT.decision_ms
+    """Time for each decision. Default: 100ms."""
+    bank: Annotated[int, duration("0", "24h")] = _DEFAULT.bank_ms
+    """Spare time for decisions that take longer. Default: 2s."""
+    build: Annotated[int, duration("1ms", "24h")] = _DEFAULT.build_ms
+    """Time for the build. Default: 120s."""
+    memory: Annotated[int, size("8MB", "1024GB")] = _DEFAULT.memory
+    """Memory for all of a bot's processes. Default: 512MB."""
+    processes: Annotated[int, whole(1, 32_768)] = _DEFAULT.processes
+    """Processes and threads. Default: 128."""
+    disk: Annotated[int, size("64kB", "1024GB")] = _DEFAULT.disk
+    """Scratch space. Default: 64MB."""
+
+    def resolve(self) -> Limits:
+        return Limits(
+            startup_ms=self.startup,
+            decision_ms=self.decision,
+            bank_ms=self.bank,
+            build_ms=self.build,
+            memory=self.memory,
+            processes=self.processes,
+            disk=self.disk,
+        )
+
+
+class Toolchain(Section):
+    """What builds and runs the bots of one language. A bare string is an `interpreter`."""
+
+    shorthand = "interpreter"
+
+    interpreter: Annotated[Text, AfterValidator(_tool)] | None = None
+    """A path, or a name to look up on PATH."""
+    compiler: Annotated[Text, AfterValidator(_tool)] | None = None
+    """Another word for `interpreter`."""
+    image: Image | None = None
+    """The image for this language's bots under Docker."""
+
+    @model_validator(mode="after")
+    def _one_tool(self) -> Self:
+        if self.interpreter and self.compiler:
+            raise ValueError("expected `interpreter` or `compiler`, not both: they mean the same.")
+        return self
+
+    def resolve(self) -> LanguageSettings:
+        return LanguageSettings(tool=self.interpreter or self.compiler, image=self.image)
+
+
+class Docker(Section):
+    """Settings for bots that run under Docker."""
+
+    build_network: Flag = False
+    """Whether a submission's Dockerfile may use the network. Default: false."""
+
+
+_SECTIONS: dict[str, type[Section]] = {
+    "limits": BotLimits,
+    "rules": HouseRules,
+    "docker": Docker,
+    "bots": Entry,
+}
+
+
+class ConfigFile(Section):
+    """A Valepaska tournament. Paths start from the folder of this file."""
+
+    model_config = ConfigDict(title="Tournament config")
+
+    name: Name | None = None
+    """The tournament's name. Default: the file's name."""
+    seed: Text | None = None
+    """Decides every deal. Default: 128 secret random bits, kept with the results."""
+    table_sizes: (
+        Annotated[
+            list[Annotated[int, whole(min(TABLE_SIZES), max(TABLE_SIZES))]], one_or_many("[, ]+")
+        ]
+        | None
+    ) = None
+    """Players at a table. Default: those of 3, 4 and 5 that the field can fill."""
+    games_per_match: Annotated[int, whole(1, 10_000)] = 30
+    """Rounded up to a multiple of the table size. Default: 30."""
+    rounds: Annotated[int, whole(1, 10_000)] = 1
+    """Times through the schedule, with new deals. Default: 1."""
+    max_matches: Annotated[int, whole(1, 1_000_000)] = 5_000
+    """Per round. A larger round robin becomes a balanced sample. Default: 5000."""
+    rules: HouseRules = HouseRules()
+    """`standard`, `finnish`, or a preset with changes. Default: standard."""
+    scoring: Annotated[Scoring, choice(get_args(Scoring))] = "places"
+    """Rate by the whole finishing order, or only by who came last. Default: places."""
+    qualify: Flag = True
+    """Whether to leave out a bot that faults in all of three trial games. Default: true."""
+    sandbox: Annotated[Literal["auto"] | SandboxName, choice(("auto", *get_args(SandboxName)))] = (
+        "auto"
+    )
+    """What isolates the bots. Default: auto, which is bubblewrap or else landlock."""
+    read_only: Annotated[list[Annotated[Text, AfterValidator(_existing_path)]], one_or_many()] = (
+        Field([])
+    )
+    """More paths that bots may read."""
+    languages: dict[LanguageName, Toolchain] = Field({})
+    """Another interpreter, compiler or image, by language."""
+    limits: BotLimits = BotLimits()
+    """Time, memory, processes and disk for each bot."""
+    docker: Docker = Docker()
+    """What Docker builds may do."""
+    bots: Annotated[list[Entry], one_or_many()] = Field([])
+    """The field. A tournament needs at least three bots."""
+
+    @field_validator("table_sizes")
+    @classmethod
+    def _some_size(cls, sizes: list[int]) -> list[int]:
+        if not sizes:
+            raise ValueError("expected at least one of 3, 4 and 5.")
+        return sorted(set(sizes))
+
+    @field_validator("languages", mode="before")
+    @classmethod
+    def _by_language(cls, value: object) -> object:
+        if not isinstance(value, dict):
+            example = "{python: {interpreter: python3.12}}"
+            raise ValueError(f"expected the likes of {example}, not {describe(value)}.")
+        return {language: toolchain or {} for language, toolchain in value.items()}
+
+    @classmethod
+    def explain_unknown(cls, key: str) -> str:
+        for name, section in _SECTIONS.items():
+            if key in section.model_fields:
+                return f"unknown key here. Did you mean to indent it under `{name}`?"
+        return super().explain_unknown(key)
