@@ -26,7 +26,8 @@ _BY_TOOL = {tool: key for key, language in LANGUAGES.items() for tool in languag
 }
 _MAIN_STEMS = ("bot", "main", "__main__", "index", "run")
 _SIGNS_OF_MAIN = (re.compile(rb"\bmain ?\(|__main__"), re.compile(rb"\bstdin\b|\binput\("))
-_JAVA_PACKAGE = re.compile(rb"^[ \t]*package +([\w.]{1,200}) *;", re.M)
+_JAVA_PACKAGE = re.compile(rb"^package +([\w.]{1,200}) *;", re.M)
+_JAVA_CLASS = re.compile(rb"^public (?:final )?class (\w{1,200})[\s{]", re.M)
 _NOT_PROGRAMS = (".o", ".so", ".dylib", ".node")
 _OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".gz", ".tgz", ".bz2", ".xz")
 
@@ -150,7 +151,9 @@ def _defaults(files: Files, language: str | None) -> _Commands:
         return _usual_commands(main, files[main])
     run = _start(main, files[main])
     language = language_of_commands(None, run) or _language_of_script(run, files)
-    return _Commands(language or _only_language(files), None, run)
+    if main.endswith(".sh"):  # it only starts the bot proper
+        language = _only_language(files)
+    return _Commands(language, None, run)
 
 
 def _well_named(names: list[str]) -> list[str]:
@@ -176,14 +179,21 @@ def _usual_commands(main: str, file: File) -> _Commands:
     path = PurePosixPath(main)
     key = _BY_ENDING[path.suffix]
     language = LANGUAGES[key]
-    package = _JAVA_PACKAGE.search(file.content) if key == "java" else None
     words = {
         "main": f"./{main}" if main.startswith(("-", "@")) else main,
-        "stem": f"{package[1].decode()}.{path.stem}" if package else path.stem.lstrip("-@"),
+        "stem": path.stem,
         "ending": path.suffix,
     }
     quoted = {name: shlex.quote(word) for name, word in words.items()}
     build = language.build and language.build.format_map(quoted)
+    if key == "java":
+        # Uploads get renamed, but javac wants a public class in a file of the same name.
+        public = _JAVA_CLASS.search(file.content)
+        if public and (name := public[1].decode()) != path.stem:
+            build = f"mv {quoted['main']} {name}.java && {build}"
+            words["stem"] = name
+        if package := _JAVA_PACKAGE.search(file.content):
+            words["stem"] = f"{package[1].decode()}.{words['stem']}"
     return _Commands(key, build, tuple(word.format_map(words) for word in language.run))
 
 

@@ -21,7 +21,7 @@ from referee.errors import SubmissionError
 
 _SHEBANG = re.compile(rb"#![ \t]*/")  # Rust's `#![...]` is not one
 _BINARY_MARKS = (b"\x7fELF", b"\xcf\xfa\xed\xfe")  # Linux, macOS
-_DOCUMENT = re.compile(r"\..*|(readme|licen[cs]e)(\.txt)?|.*\.(md|pdf|docx?|odt|rtf)", re.I)
+_DOCUMENT = re.compile(r"(readme|licen[cs]e)(\.txt)?|.*\.(md|pdf|docx?|odt|rtf)", re.I)
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,8 @@ def read_source(path: Path, *, commands: str = "") -> Source:
 
 def unpack(archive: bytes, folder: Path) -> None:
     """Write an archive's files into `folder`. Raises ValueError if the archive is damaged."""
-    files = _open(archive)
+    # Names are written as UTF-8 whatever the locale.
+    files = {os.fsdecode(name.encode()): file for name, file in _open(archive).items()}
     folder.mkdir(parents=True, exist_ok=True)
     for relative in sorted({parent for name in files for parent in Path(name).parents}):
         (folder / relative).mkdir(exist_ok=True)
@@ -113,13 +114,17 @@ def _unwrap(listed: listing.Listing, commands: str) -> dict[Parts, Stored]:
         raise SubmissionError("it holds no files")
     listing.check_totals(len(files), sum(item.size for item in files.values()))
     while True:
-        tops = {parts[0] for parts in files if not _DOCUMENT.fullmatch(parts[0]) or parts[1:]}
-        tops = {top for top in tops if not top.startswith(".")} or tops
-        if len(tops) != 1 or (top := tops.pop(),) in files:
+        tops = {parts[0] for parts in files if not _is_aside(parts)}
+        if len(tops) != 1:
             return files
-        if re.search(rf"(?<![\w.-]){re.escape(top)}/", commands):
+        top = tops.pop()
+        if (top,) in files or re.search(rf"(?<![\w.-]){re.escape(top)}/", commands):
             return files
         files = {parts[1:]: item for parts, item in files.items() if parts[0] == top}
+
+
+def _is_aside(parts: Parts) -> bool:
+    return parts[0].startswith(".") or (len(parts) == 1 and bool(_DOCUMENT.fullmatch(parts[0])))
 
 
 def _normalise(parts: Parts, content: bytes) -> File:

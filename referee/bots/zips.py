@@ -66,6 +66,7 @@ def entries(data: bytes) -> list[Entry]:
         # Back to bytes, since many tools write UTF-8 without setting the flag that says so.
         name = info.orig_filename.encode("utf-8" if info.flag_bits & _UTF8_NAME else "cp437")
         parts, mode = listing.split_path(name), info.external_attr >> 16
+        listing.check_path(parts)
         if parts and not name.endswith((b"/", b"\\")) and not stat.S_ISDIR(mode):
             found.append(Entry(parts, mode, info.file_size, archive, info))
     return found
@@ -79,7 +80,6 @@ def list_zip(data: bytes) -> Listing:
         parts, is_link = entry.parts, stat.S_ISLNK(entry.mode)
         if listing.is_clutter(parts, is_file=not is_link):
             continue
-        listing.check_path(parts)
         if any(parts[:depth] in venvs for depth in range(1, len(parts))):
             continue
         if not is_link:

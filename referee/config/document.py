@@ -15,14 +15,14 @@ from ruamel.yaml.reader import ReaderError
 from referee import text
 
 MAX_DEPTH = 16
-MAX_VALUES = 50_000  # once aliases are expanded
+MAX_VALUES = 10_000  # once aliases are expanded
 MAX_CHARACTERS = 2**20  # likewise
 _MAX_SHOWN = 100
 
 Key = tuple[str | int, ...]  # the way from the top of the file to a value
 
 _NULLS = ("", "~", "null", "Null", "NULL")
-_ODD_SPACE = "\u00a0\u2007\u202f\u3000"
+_STAR_HINT = "A pattern that starts with `*` needs quotes, as in '*.zip'."
 
 
 class _Unreadable(Exception):
@@ -149,7 +149,9 @@ class Document:
             )
 
 
-_STAR_HINT = "A pattern that starts with `*` needs quotes, as in '*.zip'."
+def plain_spaces(source: str) -> str:
+    """No-break spaces and their kin come with text that was copied from a web page."""
+    return re.sub("[\u00a0\u2007\u202f\u3000]", " ", source)
 
 
 def _line(event: Any) -> int:
@@ -172,21 +174,20 @@ def _decode(content: bytes) -> str:
         encodings = ["utf-8-sig", "cp1252"]  # the latter is Notepad's "ANSI"
     for encoding in encodings:
         try:
-            return _plain_spacing(content.decode(encoding))
+            return _mend_spacing(content.decode(encoding))
         except UnicodeDecodeError:
             continue
     raise _Unreadable(1, "this is not a text file in a known encoding. Save it as UTF-8.")
 
 
-def _plain_spacing(source: str) -> str:
+def _mend_spacing(source: str) -> str:
     """Mend white space that looks right in an editor, where it can mean only one thing."""
     lines = []
-    for line in re.split("\r\n?|\n", source.rstrip("\x1a")):
-        line = line.lstrip("\ufeff").rstrip(" \t" + _ODD_SPACE)
+    for line in re.split("\r\n?|\n", plain_spaces(source).rstrip("\x1a")):
+        line = line.lstrip("\ufeff").rstrip(" \t")
         if line.lstrip().startswith("#"):
             line = line.expandtabs()
-        line = re.sub(f"(?:^|(?<=[-:,]))[ {_ODD_SPACE}]+", lambda gap: " " * len(gap[0]), line)
-        line = re.sub(r"(?<=[-:,])\t+|(?<=\S)[ \t]+(?=#)", lambda gap: " " * len(gap[0]), line)
+        line = re.sub(r"(?<=[-:,])[ \t]+|(?<=\S)[ \t]+(?=#)", lambda gap: " " * len(gap[0]), line)
         lines.append(line)
     return "\n".join(lines)
 
@@ -217,7 +218,9 @@ def _explain(error: MarkedYAMLError, lines: list[str]) -> _Unreadable:
     index = min(mark.line, len(lines) - 1)
     if re.match(r" *\t", lines[index]):
         return _Unreadable(index + 1, "a tab is used as indentation. YAML allows only spaces.")
-    if "escape" in problem:
+    if lines[index].startswith("```"):
+        hint = "Remove the ``` lines, which belong to the page that this was copied from."
+    elif "escape" in problem:
         hint = "A backslash is special inside double quotes: use single quotes, or `/` in a path."
     elif "alias" in context or re.search(r"[-:\[,] *\*", lines[index]):
         hint = _STAR_HINT

@@ -157,24 +157,28 @@ def _expand(entry: Entry, document: Document, index: int, config: Path) -> Itera
             return
         for found in matches:
             try:
-                yield _entrant(entry, found, config)
-            except (ValueError, TimeoutError) as error:
+                if entrant := _entrant(entry, found, config):
+                    yield entrant
+            except ValueError as error:
                 document.complain(("bots", index), str(error))
-                if isinstance(error, TimeoutError):
-                    return
+            except TimeoutError as error:
+                document.complain(("bots", index), str(error))
+                return
     elif entry.image:
         name = re.split("[:@]", entry.image.rpartition("/")[2])[0] or entry.image
         yield Entrant(entry.name or name, f"image:{entry.image}", entry, None, entry.owner)
 
 
-def _entrant(entry: Entry, found: paths.Found, config: Path) -> Entrant:
+def _entrant(entry: Entry, found: paths.Found, config: Path) -> Entrant | None:
     path, origin = found.path, found.spelled
+    if os.path.isdir(path) and config.resolve().is_relative_to(path.resolve()):
+        if found.wild:
+            return None
+        raise ValueError(
+            f"'{origin}' holds the config itself, which no bot may read. "
+            "Move the bot to a folder of its own."
+        )
     if not found.wild:
-        if config.resolve().is_relative_to(path.resolve()):
-            raise ValueError(
-                f"'{origin}' holds the config itself, which no bot may read. "
-                "Move the bot to a folder of its own."
-            )
         label, name, own_folder = path.name, name_of(path), None
     else:
         # In `class/*/bot.py` the wildcard tells the bots apart, and the sender made the rest.
@@ -196,7 +200,7 @@ def _entrant(entry: Entry, found: paths.Found, config: Path) -> Entrant:
 
 
 def _could_be_a_bot(path: Path, entry: Entry) -> bool:
-    if (path.suffix or path.name) in entry.commands:  # such as `ruby bot.rb`
+    if path.suffix and path.suffix in entry.commands:  # such as `ruby bot.rb`
         return True
     if os.path.isdir(path) or path.name.lower().endswith(_BOT_ENDINGS):
         return True

@@ -18,6 +18,7 @@ from referee.config import paths
 from referee.config.entries import Entry
 from referee.config.section import Section
 from referee.config.values import (
+    LANGUAGE_ALIASES,
     Flag,
     Image,
     LanguageName,
@@ -185,16 +186,16 @@ class ConfigFile(Section):
     )
     """What isolates the bots. Default: auto, which is bubblewrap or else landlock."""
     read_only: Annotated[list[Annotated[Text, AfterValidator(_existing_path)]], one_or_many()] = (
-        Field([])
+        Field(default=[])
     )
     """More paths that bots may read."""
-    languages: dict[LanguageName, Toolchain] = Field({})
+    languages: dict[LanguageName, Toolchain] = Field(default={})
     """Another interpreter, compiler or image, by language."""
     limits: BotLimits = BotLimits()
     """Time, memory, processes and disk for each bot."""
     docker: Docker = Docker()
     """What Docker builds may do."""
-    bots: Annotated[list[Entry], one_or_many()] = Field([])
+    bots: Annotated[list[Entry], one_or_many()] = Field(default=[])
     """The field. A tournament needs at least three bots."""
 
     @field_validator("table_sizes")
@@ -210,6 +211,11 @@ class ConfigFile(Section):
         if not isinstance(value, dict):
             example = "{python: {interpreter: python3.12}}"
             raise ValueError(f"expected the likes of {example}, not {describe(value)}.")
+        seen: dict[str, str] = {}
+        for word in value:
+            first = seen.setdefault(LANGUAGE_ALIASES.get(word.lower(), word.lower()), word)
+            if first != word:
+                raise ValueError(f"'{first}' and '{word}' are the same language. Keep one.")
         return {language: toolchain or {} for language, toolchain in value.items()}
 
     @classmethod

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from referee import text
+from referee.config.document import plain_spaces
 
 MAX_MATCHES = 10_000
 
@@ -35,6 +36,8 @@ class Found:
 
 
 def nfc(name: str) -> str:
+    """A file's name as an editor would spell it, whatever the locale. macOS splits `ä` in two."""
+    name = name.encode(errors="surrogateescape").decode(errors="surrogateescape")
     return unicodedata.normalize("NFC", name)
 
 
@@ -80,8 +83,7 @@ def _children(parent: Found, part: str, patterns: bool) -> list[Found]:
     if os.path.lexists(parent.path / part):
         return [parent.child(part)]
     names = _names_in(parent.path)
-    # macOS spells `ä` in file names as two characters, and editors as one.
-    if same := [name for name in names if nfc(name) == nfc(part)]:
+    if same := [name for name in names if _comparable(name) == _comparable(part)]:
         return [parent.child(same[0])]
     if not patterns or not _WILDCARD.search(part):
         return []
@@ -94,8 +96,8 @@ def _children(parent: Found, part: str, patterns: bool) -> list[Found]:
 
 
 def _comparable(name: str) -> str:
-    """Whether an upload ends in `.zip` or `.ZIP` is its sender's whim."""
-    return re.sub(r"(?i)\.zip$", ".zip", nfc(name))
+    """Without the differences that a sender's system makes unasked."""
+    return re.sub(r"(?i)\.zip$", ".zip", plain_spaces(nfc(name)))
 
 
 def _names_in(folder: Path) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 import shlex
 import unicodedata
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any
 
@@ -16,7 +17,7 @@ MAX_NAME = 100
 
 _SCALAR = {"type": ["string", "number", "boolean"]}
 _FLAGS = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off"), False)
-_LANGUAGE_ALIASES = {
+LANGUAGE_ALIASES = {
     "python3": "python",
     "py": "python",
     "js": "javascript",
@@ -152,9 +153,13 @@ def _read_flag(written: str) -> bool:
 
 def _read_regex(written: str) -> re.Pattern[str]:
     try:
-        return re.compile(unicodedata.normalize("NFC", written))
-    except (re.error, OverflowError, RecursionError) as error:
-        raise ValueError(f"{describe(written)} is not a regular expression: {error}.") from None
+        # A POSIX class such as `[[:alpha:]]` only draws a warning, and then means something else.
+        with warnings.catch_warnings(action="error"):
+            return re.compile(unicodedata.normalize("NFC", written))
+    except (re.error, Warning, OverflowError, RecursionError) as error:
+        raise ValueError(
+            f"{describe(written)} is not a Python regular expression: {error}."
+        ) from None
 
 
 def _read_image(written: str) -> str:
@@ -210,4 +215,4 @@ Command = Annotated[
     tuple[str, ...],
     _annotation(_read_command, {"type": ["string", "array"], "items": _SCALAR, "minItems": 1}),
 ]
-LanguageName = Annotated[str, choice(LANGUAGES, _LANGUAGE_ALIASES)]
+LanguageName = Annotated[str, choice(LANGUAGES, LANGUAGE_ALIASES)]
