@@ -12,12 +12,14 @@ import numpy as np
 from referee.stats.finishes import Floats, sum_by_pair
 from referee.stats.plackett_luce import Draws, Fit
 
-ENOUGH_SETS = 10  # for each bot, for a jackknife over sets to stand alone
+# The sets that each bot needs for a jackknife over sets. A sample makes do with fewer, since the
+# luck of its line-ups is part of its error, and only whole sets show that.
+ENOUGH_SETS = 10
+ENOUGH_SAMPLED_SETS = 4
 
 # The 97.5th percentile of Student's t, by degrees of freedom. It starts at 2, as the 12.7 of a
 # single degree would leave a three-bot round robin unable to tell any bots apart.
-_STUDENT = {np.inf: 1.960, 30: 2.042, 15: 2.131, 10: 2.228, 7: 2.365, 5: 2.571, 4: 2.776}
-_STUDENT |= {3: 3.182, 2.5: 3.575, 2: 4.303}
+_STUDENT = {np.inf: 1.960, 20: 2.086, 10: 2.228, 6: 2.447, 4: 2.776, 3: 3.182, 2: 4.303}
 
 
 @dataclass(frozen=True)
@@ -36,25 +38,23 @@ class Margins:
 
 
 def margins(fit: Fit, sets: list[Draws], matches: list[Draws], sampled: bool) -> Margins:
+    """Never narrower than the model's own. `sets` and `matches` batch the same games."""
     bots = len(fit.strengths)
     sets_played = np.zeros(bots)
     for draws in sets:
         sets_played += np.bincount(draws.bots.ravel(), minlength=bots)
     played = sets_played > 0
 
-    if _batches(matches) < 2:
-        batchings, method = [], "the model alone (too few matches for a jackknife)"
-    elif sets_played[played].min() >= ENOUGH_SETS:
-        batchings, method = [sets], "a jackknife over sets of bots"
-    elif sampled:
-        # The luck of the line-ups is part of a sample's error, and only whole sets show it.
-        batchings = [sets, matches]
-        method = "the wider of jackknives over sets and over matches (few sets of bots)"
-    else:
-        batchings, method = [matches], "a jackknife over matches (too few sets of bots)"
-
     spreads = [_Spread(fit.covariance, np.full(bots, _STUDENT[np.inf]))]
-    spreads += [_jackknife(fit, batching) for batching in batchings]
+    if _batches(matches) < 2:
+        method = "the model alone (too few matches for a jackknife)"
+    elif sets_played[played].min() >= (ENOUGH_SAMPLED_SETS if sampled else ENOUGH_SETS):
+        spreads.append(_jackknife(fit, sets))
+        method = "a jackknife over sets of bots"
+    else:
+        spreads.append(_jackknife(fit, matches))
+        method = "a jackknife over matches (too few sets of bots)"
+
     centring = np.eye(bots) - np.outer(played, played) / max(played.sum(), 1)
     return Margins(
         of_bot=np.max([_of_bot(spread, centring) for spread in spreads], axis=0),

@@ -18,6 +18,7 @@ class Field:
         self.may_meet = np.ones((self.bots, self.bots), bool)
         for team in self.teams:
             self.may_meet[np.ix_(team, team)] = False
+        self.opponents = np.count_nonzero(self.may_meet, axis=1)  # by bot
 
     def allows(self, members: Iterable[int]) -> bool:
         return all(self.may_meet[pair] for pair in combinations(members, 2))

@@ -17,8 +17,10 @@ from referee.tournament.lots import Ints, Lots
 from referee.tournament.owners import BotSet, Field, Islands
 
 _PARTNERS = 128  # sets to consider for one exchange of members
-_EXCHANGES = 3_000  # tries at evening out meetings; bounds the time that a round takes
-_PATIENCE = 200  # tries in a row that gain nothing, before a search is given up
+_EXCHANGES = 3_000  # the most tries in one search, which bounds the time that a round takes
+_BATCH = 200  # tries before looking again for the pairs that meet most
+
+Mask = NDArray[np.bool_]
 
 
 class Sampler:
@@ -53,6 +55,10 @@ class Sampler:
     def _remove(self, members: BotSet) -> None:
         del self._chosen[members]
         self._count(members, -1)
+
+    def _swap(self, old: BotSet, new: BotSet) -> None:
+        self._remove(old)
+        self._add(new)
 
     def _count(self, members: BotSet, change: int) -> None:
         for bot in members:
@@ -95,6 +101,7 @@ class Sampler:
     def _fresh_sets(self, islands: Islands) -> Iterator[BotSet]:
         """The sets not yet chosen, with the most deserving bots first."""
         luck = self._lots.numbers(self._field.bots)
+        opponents = self._field.opponents
         island_size = np.bincount(islands.of_bot)[islands.of_bot]
 
         def complete(seated: list[int], candidates: Ints) -> Iterator[BotSet]:
@@ -104,7 +111,8 @@ class Sampler:
                 return
             met = self._meetings[seated].sum(axis=0)
             linked = (islands.of_bot[seated, None] == islands.of_bot).any(axis=0)
-            ranking = np.stack([luck, island_size, met, linked, self._loads])  # the last leads
+            # The last key leads. A bot with few possible opponents is the hardest to place later.
+            ranking = np.stack([luck, island_size, opponents, met, linked, self._loads])
             queue = candidates[np.lexsort(ranking[:, candidates])]
             for position, bot in enumerate(queue):
                 rest = queue[position + 1 :]
@@ -114,32 +122,35 @@ class Sampler:
 
     def _even_loads(self, played: Collection[BotSet]) -> None:
         """Hands seats from busy bots to idle ones, for as long as owners allow."""
-        while np.ptp(self._loads) > 1 and self._hand_over(played):
-            pass
+        stuck = np.zeros(self._field.bots, bool)
+        while np.ptp(self._loads) > 1 and not stuck.all():
+            idle = int(np.flatnonzero(~stuck)[self._loads[~stuck].argmin()])
+            if self._take_seat(idle, self._loads >= self._loads[idle] + 2, stuck, played):
+                stuck[:] = False
 
-    def _hand_over(self, played: Collection[BotSet]) -> bool:
-        """Gives one seat to a bot whose load is less by two or more. Says whether it could."""
+    def _take_seat(self, taker: int, busy: Mask, tried: Mask, played: Collection[BotSet]) -> bool:
+        """Gives `taker` the seat of a busy bot, or of one who can in turn take such a seat."""
+        tried[taker] = True
         sets = list(self._chosen)
         table = np.array(sets)
-        is_played = np.array([members in played for members in sets])
-        for idle in np.argsort(self._loads, kind="stable").tolist():
-            excess = self._loads[table] - self._loads[idle]
-            rows, seats = np.nonzero((excess > 1) & self._open_to(idle, table))
-            met = self._meetings[idle, table]
-            cost = (met.sum(axis=1, keepdims=True) - met)[rows, seats]
-            for choice in np.lexsort((cost, is_played[rows], -excess[rows, seats])):
-                old = sets[rows[choice]]
-                new = _replace(old, old[seats[choice]], idle)
-                if new not in self._chosen:
-                    self._remove(old)
-                    self._add(new)
-                    return True
+        rows, seats = np.nonzero(self._open_to(taker, table) & ~tried[table])
+        givers = table[rows, seats]
+        is_played = np.array([members in played for members in sets])[rows]
+        met = self._meetings[taker, table].sum(axis=1)[rows] - self._meetings[taker, givers]
+        for choice in np.lexsort((met, is_played, -self._loads[givers])):
+            old, giver = sets[rows[choice]], int(givers[choice])
+            if tried[giver] or (new := _replace(old, giver, taker)) in self._chosen:
+                continue
+            self._swap(old, new)
+            if busy[giver] or self._take_seat(giver, busy, tried, played):
+                return True
+            self._swap(new, old)
         return False
 
-    def _open_to(self, bot: int, table: Ints) -> NDArray[np.bool_]:
+    def _open_to(self, bot: int, table: Ints) -> Mask:
         """Sets x seats: whether `bot` may take that seat from the one who has it."""
         clashes = ~self._field.may_meet[bot, table]
-        free: NDArray[np.bool_] = clashes.sum(axis=1, keepdims=True) == clashes
+        free: Mask = clashes.sum(axis=1, keepdims=True) == clashes
         return free
 
     def _even_meetings(self, played: Collection[BotSet]) -> None:
@@ -149,13 +160,13 @@ class Sampler:
             return
         table = np.array(sets)
         tries = 0
-        while tries < _EXCHANGES:
+        while tries < min(_EXCHANGES, 20 * len(sets)):
             fewest = self._meetings[self._field.may_meet].min()
             most = self._meetings[table[:, :, None], table[:, None, :]].max(axis=2)
             rows, seats = np.nonzero(most >= max(most.max(), fewest + 2))
             if not len(rows):
                 return
-            for choice in self._lots.order(len(rows))[:_PATIENCE]:
+            for choice in self._lots.order(len(rows))[:_BATCH]:
                 self._exchange(table, rows[choice], seats[choice])
                 tries += 1
 
@@ -182,11 +193,9 @@ class Sampler:
             partner: BotSet = tuple(partners[other_row].tolist())
             other = partner[other_seat]
             new = _replace(members, bot, other), _replace(partner, other, bot)
-            if not any(members in self._chosen for members in new):
-                self._remove(members)
-                self._remove(partner)
-                self._add(new[0])
-                self._add(new[1])
+            if not any(swapped in self._chosen for swapped in new):
+                self._swap(members, new[0])
+                self._swap(partner, new[1])
                 table[[row, rows[other_row]]] = new
                 return
 
