@@ -13,9 +13,9 @@ FIRST_LOOK = 20  # observations; the variance of fewer is not to be trusted
 
 _ERROR_RATE = 0.05
 _MIXTURE = 0.04  # the sequence's rho squared, which makes it tightest near 200 observations
-# Near-identical bots differ in few matches, and a run of zeros does not show that they never do.
+# Two bots may differ much in few matches, and a run of small differences does not rule that out.
 # So the variance counts one more difference of this size than was seen.
-_UNSEEN = 0.5
+_UNSEEN = 0.75
 
 
 class PairedTest:

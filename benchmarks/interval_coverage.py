@@ -1,0 +1,136 @@
+"""How often the 95% interval of a rating holds the rating of an endless complete round robin.
+
+Run as `python -m benchmarks.interval_coverage`. It exits with 1 if a case misses its target.
+"""
+
+import argparse
+import sys
+from dataclasses import dataclass, field, replace
+from math import comb
+
+import numpy as np
+
+from benchmarks.simulation import Effects, World
+from referee.records.plan import Format
+from referee.records.specs import Scoring
+from referee.stats.finishes import Floats, by_table_size
+from referee.stats.plackett_luce import ELO, Draws, fit
+from referee.stats.standings import MEAN_RATING, standings
+from referee.tournament.schedule import schedule
+from referee.tournament.seating import ORDERS, Seating
+
+LEAST, MOST_IF_SAMPLED = 0.92, 0.98
+TOURNAMENTS_PER_FIELD = 10
+ENDLESS = 20  # times the games of the tournament; what error is left counts against the intervals
+
+
+@dataclass(frozen=True)
+class Case:
+    bots: int
+    max_matches: int = 5000
+    rounds: int = 1
+    played: float = 1.0  # the share of the schedule after which the tournament stops
+    scoring: Scoring = "places"
+    effects: Effects = field(default_factory=Effects)
+    # Whether the endless round robin weighs the table sizes as the tournament did. In a complete
+    # one, nearly all tables of a large field have five seats.
+    same_sizes: bool = False
+    has_target: bool = True
+
+    @property
+    def format(self) -> Format:
+        sizes = tuple(size for size in ORDERS if size <= self.bots)
+        return Format(sizes, 30, self.rounds, self.max_matches)
+
+
+@dataclass(frozen=True)
+class Coverage:
+    share: float
+    margin: float  # the median half-width of the intervals, in rating points
+    sampled: bool
+
+
+_SPECIALISTS = Case(30, 600, effects=Effects(size=0.2))
+CASES = {
+    "3 bots": Case(3),
+    "3 bots, 5 rounds": Case(3, rounds=5),
+    "4 bots": Case(4),
+    "5 bots": Case(5),
+    "6 bots": Case(6),
+    "8 bots": Case(8),
+    "6 bots, stopped at 30%": Case(6, played=0.3),
+    "12 bots, 300 matches": Case(12, 300),
+    "30 bots, 80 matches": Case(30, 80),
+    "30 bots, 150 matches": Case(30, 150),
+    "30 bots, 600 matches": Case(30, 600),
+    "30 bots, 600 matches, scoring: loser": Case(30, 600, scoring="loser"),
+    "200 bots, 5,000 matches": Case(200),
+    "30 bots whose strength varies by size": replace(_SPECIALISTS, has_target=False),
+    "the same, against equal shares of sizes": replace(_SPECIALISTS, same_sizes=True),
+}
+
+
+def measure(case: Case, tournaments: int, seed: int = 0) -> Coverage:
+    rng = np.random.default_rng(seed)
+    names = [f"bot{bot:03}" for bot in range(case.bots)]
+    covered, margins = [], []
+    for tournament in range(tournaments):
+        if tournament % TOURNAMENTS_PER_FIELD == 0:
+            planned = schedule(names, [None] * case.bots, case.format, rng.bytes(16))
+            sampled = bool(planned.sampled) or case.played < 1
+            seatings = [seating for _, seating in planned.matches]
+            seatings = seatings[: round(len(seatings) * case.played)]
+            world = World(case.bots, case.effects, rng)
+            truth = _endless_ratings(case, world, seatings, rng)
+        # With the bots shuffled, a sampled schedule is a new sample, and far quicker to come by.
+        shuffled = rng.permutation(case.bots).tolist()
+        tables = [tuple(shuffled[bot] for bot in seating) for seating in seatings]
+        matches = world.play(tables, case.format)
+        for row in standings(case.bots, matches, case.scoring, sampled).rows:
+            covered.append(row.low <= truth[row.bot] <= row.high)
+            margins.append(row.high - row.rating)
+    return Coverage(float(np.mean(covered)), float(np.median(margins)), sampled)
+
+
+def _endless_ratings(
+    case: Case, world: World, seatings: list[Seating], rng: np.random.Generator
+) -> Floats:
+    """Fits many short matches at tables drawn by lot, with no help from the schedule."""
+    sizes = case.format.table_sizes
+    if case.same_sizes:
+        matches = {size: sum(len(seating) == size for seating in seatings) for size in sizes}
+    else:
+        matches = {size: comb(case.bots, size) * ORDERS[size] for size in sizes}
+    games = {size: matches[size] * case.format.games_at(size) for size in sizes}
+    wanted = ENDLESS * 30 * max(len(seatings), 100)
+    short = Format(sizes, 15, 1, 0)
+    tables: list[Seating] = []
+    for size in sizes:
+        count = wanted * games[size] // (sum(games.values()) * short.games_at(size))
+        seats = rng.integers(case.bots, size=(count, size))
+        while (twice := (np.diff(np.sort(seats)) == 0).any(axis=1)).any():
+            seats[twice] = rng.integers(case.bots, size=(twice.sum(), size))
+        tables += map(tuple, seats.tolist())
+    played = by_table_size(world.play(tables, short))
+    draws = [Draws.by_match(of_size, case.scoring).by_set() for of_size in played]
+    return MEAN_RATING + ELO * fit(case.bots, draws).strengths
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tournaments", type=int, default=300, help="for each case")
+    parser.add_argument("--only", default="", help="a part of the names of the cases to run")
+    options = parser.parse_args()
+    missed = False
+    for name, case in CASES.items():
+        if options.only in name:
+            coverage = measure(case, options.tournaments)
+            met = LEAST <= coverage.share <= (MOST_IF_SAMPLED if coverage.sampled else 1)
+            missed |= case.has_target and not met
+            verdict = "no target" if not case.has_target else "ok" if met else "MISSED"
+            print(f"{name:42}{coverage.share:7.1%}  ±{coverage.margin:<5.0f}{verdict}", flush=True)
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,53 @@
+"""What a field of 200 bots costs to schedule and to rate, and how even its sample is.
+
+Run as `python -m benchmarks.large_field`. Times are processor time.
+"""
+
+import time
+import tracemalloc
+
+import numpy as np
+
+from benchmarks.simulation import Effects, World
+from referee.records.plan import Format
+from referee.stats.standings import standings
+from referee.tournament.schedule import Schedule, balance, schedule
+
+BOTS = 200
+KEY = b"large field"
+
+
+def played_sets(planned: Schedule, names: list[str]) -> set[tuple[int, frozenset[str]]]:
+    return {(round, frozenset(names[bot] for bot in seats)) for round, seats in planned.matches}
+
+
+def measure(max_matches: int) -> None:
+    names, owners = [f"bot{bot:03}" for bot in range(BOTS)], [None] * BOTS
+    format = Format((3, 4, 5), 30, 1, max_matches)
+    start = time.process_time()
+    planned = schedule(names, owners, format, KEY)
+    print(f"{max_matches:,} matches planned in {time.process_time() - start:.1f} s")
+    seatings = [seating for _, seating in planned.matches]
+    for size in balance(BOTS, owners, seatings):
+        print(f"  {size}")
+
+    before = played_sets(planned, names)
+    more = sorted([*names, "bot100-late"])
+    after = played_sets(schedule(more, [*owners, None], format, KEY, before), more)
+    print(f"  a late entry keeps {len(before & after):,} of {len(before):,} sets")
+
+    matches = World(BOTS, Effects(), np.random.default_rng(0)).play(seatings, format)
+    start = time.process_time()
+    standings(BOTS, matches, "places", sampled=True)
+    seconds = time.process_time() - start
+    tracemalloc.start()
+    standings(BOTS, matches, "places", sampled=True)
+    megabytes = tracemalloc.get_traced_memory()[1] / 2**20
+    tracemalloc.stop()
+    games = sum(format.games_at(len(seating)) for seating in seatings)
+    print(f"  {games:,} games rated in {seconds:.2f} s, with {megabytes:.0f} MB at the peak")
+
+
+if __name__ == "__main__":
+    measure(5_000)
+    measure(35_000)

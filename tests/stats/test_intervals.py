@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from benchmarks.interval_coverage import CASES, LEAST, MOST_IF_SAMPLED, measure
+from benchmarks.simulation import Effects, World
+from referee.records.plan import Format
+from referee.records.tally import Outcomes
+from referee.stats.standings import standings
+from referee.tournament.schedule import schedule
+
+
+def simulated(bots, max_matches=5000):
+    format = Format(tuple(range(3, min(bots, 5) + 1)), 30, 1, max_matches)
+    planned = schedule([f"{bot:02}" for bot in range(bots)], [None] * bots, format, b"key")
+    world = World(bots, Effects(), np.random.default_rng(2))
+    return world.play([seats for _, seats in planned.matches], format)
+
+
+def test_intervals_of_a_sample_cover_the_truth_as_often_as_they_say():
+    assert LEAST <= measure(CASES["30 bots, 600 matches"], tournaments=20).share <= MOST_IF_SAMPLED
+
+
+@pytest.mark.parametrize("case", ["3 bots", "4 bots", "6 bots"])
+def test_intervals_of_a_small_round_robin_cover_the_truth(case):
+    assert measure(CASES[case], tournaments=30).share >= LEAST
+
+
+def test_one_step_comes_close_to_fitting_again_without_each_set():
+    matches = [match for match in simulated(10, 300) if len(match[0]) == 3]
+    sets = {frozenset(seats) for seats, _ in matches}
+
+    def rows(matches):
+        return sorted(standings(10, matches, "places", True).rows, key=lambda row: row.bot)
+
+    refits = [
+        [row.rating for row in rows([match for match in matches if set(match[0]) != left_out])]
+        for left_out in sets
+    ]
+    errors = np.std(refits, axis=0) * np.sqrt(len(sets) - 1)
+    margins = np.array([row.high - row.rating for row in rows(matches)])
+    student_for_15_sets = 2.145
+    assert margins == pytest.approx(student_for_15_sets * errors, rel=0.03)
+
+
+def test_matches_that_agree_exactly_keep_the_models_own_interval():
+    games = bytes([1, 2, 3, 2, 1, 3, 1, 3, 2, 3, 2, 1])
+    twenty = standings(3, [((0, 1, 2), Outcomes(games, bytes(12), 0, 0))] * 20, "places", False)
+    one = standings(3, [((0, 1, 2), Outcomes(games * 20, bytes(240), 0, 0))], "places", False)
+    assert "jackknife over matches" in twenty.method
+    assert "the model alone" in one.method
+    assert [row.low for row in twenty.rows] == pytest.approx([row.low for row in one.rows])
+
+
+@pytest.mark.parametrize(
+    ("bots", "sampled", "over"),
+    [(3, False, "matches"), (4, False, "matches"), (4, True, "sets"), (5, False, "sets")],
+)
+def test_the_method_is_stated(bots, sampled, over):
+    method = standings(bots, simulated(bots), "places", sampled).method
+    assert method.startswith(f"a jackknife over {over}")
