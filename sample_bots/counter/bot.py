@@ -37,14 +37,17 @@ class Memory:
 
 
 def choose_play(request):
-    hand = request["hand"]
-    for claim in request["claims"]:
+    hand, claims = request["hand"], request["claims"]
+    # Two counters catch each other's every lie, and would trade the same cards for ever.
+    if request["stock_size"] == 0 and request["last_play"] is None and random.random() < 0.5:
+        claims = claims[::-1]
+    for claim in claims:
         cards = [card for card in hand if card[0] == claim]
         if cards:
             return {"action": "play", "claim": claim, "cards": cards[: request["max_cards"]]}
     if "pass" in request["actions"]:
         return {"action": "pass"}
-    claim = random.choice(request["claims"])
+    claim = random.choice(claims)
     return {"action": "play", "claim": claim, "cards": [random.choice(hand)]}
 
 
