@@ -1,0 +1,134 @@
+"""The interface that every backend implements."""
+
+import os
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar
+
+from referee.records.specs import MB, SandboxName
+from referee.sandbox.guarantees import Guarantee, Level
+from referee.text import size
+
+NOBODY = 65534
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+
+_THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "RAYON")
+
+
+@dataclass(frozen=True)
+class Caps:
+    """Limits on a whole process tree. Threads count as processes."""
+
+    memory: int
+    processes: int
+    disk: int
+
+    def exceeded(self, limit: Guarantee) -> str:
+        amount = self.processes if limit == "processes" else size(getattr(self, limit))
+        return f"went over the {limit} limit of {amount}"
+
+
+@dataclass(frozen=True)
+class Launch:
+    command: tuple[str, ...]  # empty: the image's own
+    folder: Path | None  # the working folder; None: the image's own
+    caps: Caps
+    building: bool = False  # only a build may write to its folder
+    readable: tuple[str, ...] = ()  # besides the system's own programs and libraries
+    path: tuple[str, ...] = ()  # folders to search for programs before the system's
+    image: str | None = None
+
+    def environment(self, scratch: str) -> dict[str, str]:
+        """Fixed, so that nothing of the organiser's leaks in and all machines behave alike."""
+        # Java and Node size their heaps from the host's memory unless they are told.
+        heap = self.caps.memory // MB * 2 // 3
+        variables = {
+            "HOME": scratch,
+            "TMPDIR": scratch,
+            "USER": "bot",
+            "LANG": "C.UTF-8",
+            "PYTHONHASHSEED": "0",
+            "PYTHONDONTWRITEBYTECODE": "1",
+            "GOMAXPROCS": "2",
+            "GOTOOLCHAIN": "local",
+            "NODE_OPTIONS": f"--max-old-space-size={heap}",
+            "JAVA_TOOL_OPTIONS": (
+                f"-Xmx{heap}m -XX:ActiveProcessorCount=1 -XX:-UsePerfData"
+                f' "-Djava.io.tmpdir={scratch}"'
+            ),
+        } | {f"{pool}_NUM_THREADS": "1" for pool in _THREAD_POOLS}
+        if self.image is None:
+            variables["PATH"] = ":".join((*self.path, SYSTEM_PATH))
+        return variables
+
+
+@dataclass(frozen=True)
+class Activity:
+    """A reading of the scheduler's accounts for one process tree, in nanoseconds."""
+
+    cpu: int = 0
+    waited: dict[int, int] = field(default_factory=dict)  # for a core, by thread
+    runnable: bool = False
+
+    def delay_since(self, earlier: "Activity") -> int:
+        return sum(ns - earlier.waited.get(thread, 0) for thread, ns in self.waited.items())
+
+
+class Confined(ABC):
+    """A running process tree, and the referee's ends of its three pipes."""
+
+    stdin: int
+    stdout: int
+    stderr: int
+    limited = True  # False where no limit applies
+
+    @abstractmethod
+    def cpu(self) -> int:
+        """Nanoseconds used so far; 0 if that cannot be known."""
+
+    @abstractmethod
+    def activity(self) -> Activity: ...
+
+    @abstractmethod
+    def peak_memory(self) -> int:
+        """Bytes; 0 if that cannot be known."""
+
+    @abstractmethod
+    def breach(self) -> Guarantee | None:
+        """The cap that the tree has run into. It can be asked after the tree has died."""
+
+    @abstractmethod
+    def exit_status(self, timeout: float) -> int | None:
+        """As a shell would give it, so 128 plus the signal if killed; None while it runs."""
+
+    @abstractmethod
+    def kill(self) -> None: ...
+
+    @abstractmethod
+    def close(self) -> None:
+        """Kill the tree and remove all that it left. The pipes stay open, to be drained."""
+
+    def close_pipes(self) -> None:
+        self.close_input()
+        os.close(self.stdout)
+        os.close(self.stderr)
+
+    def close_input(self) -> None:
+        if self.stdin >= 0:
+            os.close(self.stdin)
+            self.stdin = -1
+
+
+class Sandbox(ABC):
+    """Making one raises HostError, with the cure, if it cannot work on this machine."""
+
+    name: ClassVar[SandboxName]
+    runs_as_nobody = False  # and otherwise as the referee's own user
+
+    @abstractmethod
+    def guarantees(self) -> dict[Guarantee, Level]: ...
+
+    @abstractmethod
+    def start(self, launch: Launch) -> Confined:
+        """Raises HostError if the sandbox fails. A command that fails just exits."""

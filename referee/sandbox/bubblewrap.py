@@ -1,0 +1,125 @@
+"""bubblewrap: each bot gets its own files, processes, network and IPC namespace."""
+
+import fcntl
+import os
+import shutil
+from pathlib import Path
+
+from referee.errors import HostError
+from referee.records.specs import MB
+from referee.sandbox import procfs, seccomp
+from referee.sandbox.base import NOBODY, SYSTEM_PATH, Caps, Launch, Sandbox
+from referee.sandbox.child import Child, cgroup_level, gated
+from referee.sandbox.exposure import DEVICES, SYSTEM_FOLDERS, exposed
+from referee.sandbox.guarantees import Guarantee, Level, all_enforced_but
+from referee.sandbox.host import find_program
+from referee.sandbox.meter import DISK_SLACK, Meter
+
+_HOME = "/bot"
+_SCRATCH = "/tmp"
+_LINKS = {
+    "/dev/shm": _SCRATCH,
+    "/dev/fd": "/proc/self/fd",
+    "/dev/stdin": "/proc/self/fd/0",
+    "/dev/stdout": "/proc/self/fd/1",
+    "/dev/stderr": "/proc/self/fd/2",
+}
+
+# bwrap's two processes keep their standard output open, which would hide a bot closing its own.
+# So the pipe travels past them as descriptor 3.
+_SET_OUTPUT_ASIDE = ("/bin/sh", "-c", 'exec "$0" "$@" 3>&1 >/dev/null')
+_TAKE_OUTPUT_BACK = "exec >&3 3>&-"
+
+
+class Bubblewrap(Sandbox):
+    name = "bubblewrap"
+
+    def __init__(self, hidden: tuple[str, ...]) -> None:
+        program = find_program("bwrap")
+        if program is None:
+            raise HostError("bwrap is not installed. Install the package bubblewrap.")
+        self._hidden = hidden
+        self._filter = seccomp.compile_filter((*seccomp.KERNEL, *seccomp.NO_VSOCK))
+        self._command = [program, "--die-with-parent", "--cap-drop", "ALL"]
+        self._command += [f"--unshare-{kind}" for kind in ("pid", "net", "ipc", "uts")]
+        self._command += ["--hostname", "table"]
+        self._become_nobody: list[str] = []
+        if os.geteuid() != 0:
+            self._command.append("--unshare-user")
+        elif setpriv := shutil.which("setpriv", path=SYSTEM_PATH):
+            # A user namespace would leave root's bots the owners of /dev/null and of /proc.
+            self._command += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
+            ids = [f"--reuid={NOBODY}", f"--regid={NOBODY}"]
+            self.runs_as_nobody = True
+            self._become_nobody = [setpriv, *ids, "--clear-groups", "--inh-caps=-all", "--"]
+        else:
+            raise HostError("As root, bubblewrap needs setpriv. Install the package util-linux.")
+        self._try_out()
+
+    def _try_out(self) -> None:
+        try:
+            trial = self.start(Launch(("true",), None, Caps(64 * MB, 8, MB)))
+        except HostError as error:
+            raise HostError(
+                f"{error}\nbubblewrap must be 0.7 or later, and needs user namespaces. "
+                "Containers, and AppArmor on Ubuntu, may forbid them: see docs/sandbox.md."
+            ) from None
+        status = trial.exit_status(30)
+        trial.close()
+        trial.close_pipes()
+        if status != 0:
+            raise HostError(f"bubblewrap could not run `true`: exit status {status}.")
+
+    def guarantees(self) -> dict[Guarantee, Level]:
+        return all_enforced_but(memory=cgroup_level(), processes=cgroup_level())
+
+    def start(self, launch: Launch) -> Child:
+        def prepare(child: Child) -> Meter:
+            init = procfs.only_child(child.pid)
+            gate = init and procfs.only_child(init)
+            if not gate:
+                raise HostError("The sandbox did not start: its processes are gone.")
+            child.restrict(launch.caps, gate, init)
+            # Held open, the scratch space can be measured even after the bot has died of it.
+            tmpfs = os.open(f"/proc/{gate}/root{_SCRATCH}", os.O_PATH)
+            folders = [launch.folder] if launch.building and launch.folder else []
+            return Meter(
+                child.pid, launch.caps, child.cgroup, helpers=2, folders=folders, tmpfs=tmpfs
+            )
+
+        with open(os.memfd_create("filter"), "wb", buffering=0) as file:
+            file.write(self._filter)
+            file.seek(0)
+            rules = fcntl.fcntl(file, fcntl.F_DUPFD_CLOEXEC, 10)  # clear of descriptor 3
+        try:
+            command = [
+                *_SET_OUTPUT_ASIDE,
+                *self._command,
+                *self._mounts(launch),
+                *("--seccomp", str(rules), "--"),
+                *gated([*self._become_nobody, *launch.command], before=_TAKE_OUTPUT_BACK),
+            ]
+            child = Child(command, launch.environment(_SCRATCH), cwd=Path("/"), pass_fds=[rules])
+        finally:
+            os.close(rules)
+        return child.admit(prepare)
+
+    def _mounts(self, launch: Launch) -> list[str]:
+        scratch_size = str(launch.caps.disk + DISK_SLACK)
+        mounts = ["--perms", "1777", "--size", scratch_size, "--tmpfs", _SCRATCH]
+        paths = exposed(launch.readable, self._hidden)
+        # Left to itself, bwrap would make the folders on the way private to root.
+        for folder in sorted({os.path.dirname(path) for path in (*paths, *DEVICES)} - {"/"}):
+            mounts += ["--dir", folder]
+        for path in paths:
+            mounts += ["--ro-bind", path, path]
+        for folder in filter(os.path.islink, SYSTEM_FOLDERS):
+            mounts += ["--symlink", os.readlink(folder), folder]
+        for device in DEVICES:
+            mounts += ["--dev-bind", device, device]
+        for link, target in _LINKS.items():
+            mounts += ["--symlink", target, link]
+        if launch.folder:
+            mounts += ["--bind" if launch.building else "--ro-bind", str(launch.folder), _HOME]
+            mounts += ["--chdir", _HOME]
+        return [*mounts, "--proc", "/proc", "--remount-ro", "/"]

@@ -1,0 +1,52 @@
+"""From a sandbox's name to a working sandbox."""
+
+import sys
+from collections.abc import Callable
+from functools import cache
+
+from referee.errors import HostError
+from referee.records.specs import SandboxName
+from referee.sandbox.base import Sandbox
+from referee.sandbox.unconfined import Unconfined
+
+
+@cache
+def open_sandbox(name: SandboxName, hidden: tuple[str, ...] = ()) -> Sandbox:
+    """Raises HostError, with the cure, if it does not work here."""
+    # Backends are imported on demand: some load only on Linux, and Docker's loads slowly.
+    if name == "none":
+        return Unconfined()
+    if name == "docker":
+        from referee.sandbox.docker import Docker
+
+        return Docker(hidden)
+    if sys.platform != "linux":
+        raise HostError(f"{name} needs Linux. On this system use `docker` or `none`.")
+    if name == "landlock":
+        from referee.sandbox.landlock import Landlock
+
+        return Landlock(hidden)
+    from referee.sandbox.bubblewrap import Bubblewrap
+
+    return Bubblewrap(hidden)
+
+
+def choose_sandbox(warn: Callable[[str], None]) -> SandboxName:
+    """What `auto` means here. Passing over the better one is never silent."""
+    reasons: list[str] = []
+    name: SandboxName
+    for name in ("bubblewrap", "landlock"):
+        try:
+            open_sandbox(name)
+        except HostError as error:
+            reasons.append(f"{name}: {error}")
+        else:
+            if reasons:
+                warn(f"Using {name}, since the better sandbox does not work. {reasons[0]}")
+            return name
+    raise HostError(
+        "No sandbox works on this machine.\n"
+        + "\n".join(reasons)
+        + "\nMend one of those or use `--sandbox docker`. If you trust every bot, "
+        "`--sandbox none` runs them with all your rights."
+    )

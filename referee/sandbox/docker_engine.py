@@ -1,0 +1,73 @@
+"""The connection to the Docker engine, and the labels by which our containers are found again."""
+
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+
+import docker
+from docker.errors import APIError, DockerException, NotFound
+
+from referee.errors import HostError
+from referee.sandbox.host import is_running
+
+_LABEL = "referee.owner"
+
+
+@cache
+def engine() -> docker.APIClient:
+    try:
+        return docker.from_env(timeout=120).api
+    except DockerException as error:
+        denied = "PermissionError" in str(error)
+        cure = (
+            "You may not use its socket: join the group `docker`, and log in again."
+            if denied
+            else "Install and start Docker, or point DOCKER_HOST at a running engine."
+        )
+        raise HostError(f"No Docker engine answers. {cure}") from None
+
+
+@contextmanager
+def engine_errors() -> Iterator[None]:
+    try:
+        yield
+    except (DockerException, OSError) as error:  # the errors of `requests` are OSErrors
+        reason = error.explanation if isinstance(error, APIError) else error
+        raise HostError(f"Docker failed: {reason}") from error
+
+
+def image_id(name: str) -> str | None:
+    """None if the engine has no such image. Nothing is ever pulled."""
+    with engine_errors():
+        try:
+            return str(engine().inspect_image(name)["Id"])
+        except APIError as error:
+            if error.is_client_error():
+                return None
+            raise
+
+
+def owner_label() -> dict[str, str]:
+    return {_LABEL: f"{socket.gethostname()}:{os.getpid()}"}
+
+
+def remove_container(container: str) -> None:
+    with engine_errors():
+        try:
+            engine().remove_container(container, force=True, v=True)
+        except APIError as error:
+            if not isinstance(error, NotFound) and error.status_code != 409:  # being removed
+                raise
+
+
+def remove_abandoned() -> None:
+    """Remove the containers of this machine's referees that are no longer running."""
+    with engine_errors():
+        containers = engine().containers(all=True, filters={"label": _LABEL})
+    for container in containers:
+        host, _, pid = container["Labels"][_LABEL].rpartition(":")
+        if host == socket.gethostname() and pid.isdigit() and not is_running(int(pid)):
+            with suppress(HostError):
+                remove_container(container["Id"])

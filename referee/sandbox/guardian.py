@@ -1,0 +1,106 @@
+"""A process that clears up after this one, however this one ends.
+
+It is told what each running bot would leave behind. When its pipe closes, which even SIGKILL
+brings about, it removes whatever was not released.
+"""
+
+import itertools
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
+
+from referee.errors import HostError
+from referee.sandbox.scratch import remove_folder
+from referee.spawn import own_module
+
+_tickets = itertools.count()
+
+
+class Remains(NamedTuple):
+    group: int | None = None  # a process group
+    cgroups: tuple[str, ...] = ()
+    folder: str | None = None
+    container: str | None = None
+
+    def remove(self) -> None:
+        if self.group:
+            kill_group(self.group)
+        for cgroup in self.cgroups:
+            _remove_cgroup(cgroup)
+        if self.folder:
+            remove_folder(self.folder)
+        if self.container:
+            from referee.sandbox.docker_engine import remove_container  # slow to import
+
+            with suppress(HostError):
+                remove_container(self.container)
+
+
+def kill_group(group: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(group, signal.SIGKILL)
+
+
+def _remove_cgroup(path: str) -> None:
+    for attempt in range(200):
+        try:
+            return os.rmdir(path)
+        except FileNotFoundError:
+            return None
+        except OSError:  # its processes are still dying
+            time.sleep(0.0002 * attempt)
+    return None
+
+
+def guard(remains: Remains) -> int:
+    """Returns the ticket to `release` once the remains are removed."""
+    ticket = next(_tickets)
+    _tell([ticket, remains])
+    return ticket
+
+
+def release(ticket: int) -> None:
+    _tell([ticket, None])
+
+
+def _tell(message: object) -> None:
+    pipe = _guardian().stdin
+    assert pipe is not None
+    try:
+        pipe.write(json.dumps(message).encode() + b"\n")
+    except BrokenPipeError:  # someone killed it; the next bot gets a new one
+        _guardian.cache_clear()
+
+
+@cache
+def _guardian() -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        own_module(__name__),
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+
+
+def main() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+    guarded = {}
+    for line in sys.stdin:
+        ticket, remains = json.loads(line)
+        if remains:
+            guarded[ticket] = Remains(*remains)
+        else:
+            guarded.pop(ticket, None)
+    for remains in guarded.values():  # all the killing comes before any slow removal
+        Remains(remains.group).remove()
+    for remains in guarded.values():
+        remains.remove()

@@ -1,0 +1,58 @@
+"""What this machine has to give."""
+
+import fcntl
+import os
+import shutil
+import sys
+from pathlib import Path
+
+
+def cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def available_memory() -> int:
+    total = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    limits = [total]
+    for name in ("memory.max", "memory/memory.limit_in_bytes"):  # inside a container
+        path = Path("/sys/fs/cgroup", name)
+        if path.exists() and (text := path.read_text().strip()).isdigit():
+            limits.append(int(text))
+    return min(limits)
+
+
+def is_running(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return False
+    except PermissionError:
+        pass
+    return True
+
+
+def claim_core(locks: Path) -> None:
+    """Keep this process and its bots on a core that no other worker has claimed, if one is left.
+
+    Only one of a table runs at a time, and waking a process on another core costs more than
+    the rest of a decision. The claim lasts until the process ends.
+    """
+    if sys.platform != "linux":
+        return
+    for core in sorted(os.sched_getaffinity(0), reverse=True):
+        lock = os.open(locks / f"core-{core}", os.O_CREAT | os.O_RDWR, 0o600)
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            os.close(lock)
+        else:
+            os.sched_setaffinity(0, {core})
+            return
+
+
+def find_program(name: str) -> str | None:
+    """Like `which`, but never by way of the current folder."""
+    folders = [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
+    return shutil.which(name, path=os.pathsep.join(folders))

@@ -1,0 +1,121 @@
+"""Landlock and seccomp: isolation that needs nothing installed and no privilege."""
+
+import ctypes
+import errno
+import os
+import signal
+import struct
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from referee.errors import HostError
+from referee.sandbox import seccomp
+from referee.sandbox.base import Confined, Launch, Sandbox
+from referee.sandbox.child import Child, cgroup_level, gated
+from referee.sandbox.exposure import DEVICES, exposed
+from referee.sandbox.guarantees import Guarantee, Level, all_enforced_but
+from referee.sandbox.meter import Meter
+
+_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
+_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
+
+_EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1, 2, 4, 8
+_MAKE_CHAR, _MAKE_BLOCK, _TRUNCATE, _IOCTL_DEV = 1 << 6, 1 << 11, 1 << 14, 1 << 15
+_FILE_RIGHTS = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE
+_READ = _EXECUTE | _READ_FILE | _READ_DIR
+_WRITE = ~(_MAKE_CHAR | _MAKE_BLOCK | _IOCTL_DEV)
+_RIGHTS_BY_VERSION = {1: 13, 2: 14, 3: 15, 4: 15}  # how many there are; 16 from version 5
+_SCOPED_FROM_VERSION = 6  # signals and abstract sockets
+
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+def _call(function: str, *arguments: object) -> int:
+    words = [ctypes.c_long(value) if isinstance(value, int) else value for value in arguments]
+    result: int = getattr(_libc, function)(*words)
+    if result < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return result
+
+
+class _Program(ctypes.Structure):
+    _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
+
+
+class Landlock(Sandbox):
+    name = "landlock"
+
+    def __init__(self, hidden: tuple[str, ...]) -> None:
+        try:
+            version = _call("syscall", _CREATE_RULESET, None, 0, 1)
+        except OSError as error:
+            raise HostError(
+                f"This kernel has no Landlock ({error.strerror}). It needs Linux 5.13 or later, "
+                "with `landlock` in the boot option `lsm=`."
+            ) from None
+        self._hidden = hidden
+        self._rights = (1 << _RIGHTS_BY_VERSION.get(version, 16)) - 1
+        self._scoped = version >= _SCOPED_FROM_VERSION
+        denials = [*seccomp.KERNEL, *seccomp.WITHOUT_NAMESPACES]
+        if not self._scoped:
+            denials += seccomp.FEWER_SIGNALS
+        self._play_filter = seccomp.compile_filter(denials + seccomp.no_metadata(errno.EPERM))
+        # Linkers insist on chmod, so a build is told that it worked. Run bits are set afterwards.
+        self._build_filter = seccomp.compile_filter(denials + seccomp.no_metadata(0))
+
+    def guarantees(self) -> dict[Guarantee, Level]:
+        return all_enforced_but(
+            signals="enforced" if self._scoped else "absent",
+            memory=cgroup_level(),
+            processes=cgroup_level(),
+            disk="monitored",
+        )
+
+    def start(self, launch: Launch) -> Confined:
+        assert launch.folder is not None
+        scratch = Path(tempfile.mkdtemp(prefix="referee-scratch-"))
+        writable = [scratch, launch.folder] if launch.building else [scratch]
+        program = self._build_filter if launch.building else self._play_filter
+
+        def prepare(child: Child) -> Meter:
+            child.restrict(launch.caps, child.pid)
+            return Meter(child.pid, launch.caps, child.cgroup, folders=writable)
+
+        scopes = 3 if self._scoped else 0
+        ruleset = _call(
+            "syscall", _CREATE_RULESET, struct.pack("3Q", self._rights, 0, scopes), 24, 0
+        )
+        try:
+            for path in (*exposed(launch.readable, self._hidden), str(launch.folder)):
+                self._allow(ruleset, path, _READ)
+            for path in (*DEVICES, *map(str, writable)):
+                self._allow(ruleset, path, _WRITE)
+            child = Child(
+                gated(launch.command),
+                launch.environment(str(scratch)),
+                cwd=launch.folder,
+                before_exec=partial(_confine, ruleset, _Program(len(program) // 8, program)),
+                scratch=scratch,
+            )
+        finally:
+            os.close(ruleset)
+        return child.admit(prepare)
+
+    def _allow(self, ruleset: int, path: str, rights: int) -> None:
+        rights &= self._rights if os.path.isdir(path) else self._rights & _FILE_RIGHTS
+        descriptor = os.open(path, os.O_PATH)
+        try:
+            _call("syscall", _ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, descriptor), 0)
+        finally:
+            os.close(descriptor)
+
+
+def _confine(ruleset: int, program: _Program) -> None:
+    """Runs in the child, between fork and exec."""
+    _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    # Root keeps its user id, to reach toolchains in its home, but gives up every capability.
+    _call("capset", ctypes.create_string_buffer(struct.pack("Ii", 0x20080522, 0)), bytes(24))
+    _call("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+    _call("syscall", _RESTRICT_SELF, ruleset, 0)
+    _call("prctl", _PR_SET_SECCOMP, 2, ctypes.byref(program), 0, 0)

@@ -1,0 +1,134 @@
+"""Process trees as /proc shows them. Where there is no /proc, every tree looks empty."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from referee.sandbox.base import Activity
+
+_TICK_NS = 10**9 // os.sysconf("SC_CLK_TCK")
+_PAGE = os.sysconf("SC_PAGE_SIZE")
+
+
+def read(path: str) -> bytes:
+    """A kernel file's content; empty if it has gone with its process."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+    except OSError:
+        return b""
+    try:
+        content = b""
+        while chunk := os.read(descriptor, 16384):
+            content += chunk
+        return content
+    except OSError:
+        return b""
+    finally:
+        os.close(descriptor)
+
+
+def figure(content: bytes, key: bytes) -> int:
+    """The number after `key` in a file of keys and numbers; 0 if it is not there."""
+    words = content.split()
+    return int(words[words.index(key) + 1]) if key in words else 0
+
+
+def _numbered(folder: str) -> list[int]:
+    try:
+        return [int(name) for name in os.listdir(folder) if name.isdigit()]
+    except OSError:
+        return []
+
+
+class Stat(NamedTuple):
+    state: bytes
+    parent: int
+    session: int
+    cpu: int  # nanoseconds, with those of the children that it has waited for
+    threads: int
+    resident: int  # bytes
+
+
+def stat(pid: int | str) -> Stat | None:
+    fields = read(f"/proc/{pid}/stat").rpartition(b")")[2].split()
+    if not fields:
+        return None
+    cpu = sum(map(int, fields[11:15])) * _TICK_NS
+    resident = int(fields[21]) * _PAGE
+    return Stat(fields[0], int(fields[1]), int(fields[3]), cpu, int(fields[17]), resident)
+
+
+def stats(pids: Iterable[int]) -> list[Stat]:
+    return [found for pid in pids if (found := stat(pid))]
+
+
+# Parents and sessions by pid, kept between scans so that a scan reads only new processes.
+_kin: dict[int, tuple[int, int]] = {}
+
+
+def family(leader: int) -> list[int]:
+    """The processes in `leader`'s session and all their descendants, parents first."""
+    global _kin
+    alive = set(_numbered("/proc"))
+    kin = {}
+    children: dict[int, list[int]] = {}
+    for pid in alive:
+        known = _kin.get(pid)
+        if known is None or pid == leader or (known[0] and known[0] not in alive):
+            if (found := stat(pid)) is None:
+                continue
+            known = found.parent, found.session
+        kin[pid] = known
+        children.setdefault(known[0], []).append(pid)
+    _kin = kin
+    in_session = {pid for pid, (_, session) in kin.items() if session == leader}
+    members = [pid for pid in in_session if kin[pid][0] not in in_session]
+    for pid in members:
+        members += children.pop(pid, ())
+    return list(dict.fromkeys(members))
+
+
+def forget_processes() -> None:
+    """Call before following a new tree: pids may have been reused since the last scan."""
+    _kin.clear()
+
+
+def only_child(pid: int) -> int | None:
+    listed = read(f"/proc/{pid}/task/{pid}/children").split()
+    if listed:
+        return int(listed[0])
+    # Not every kernel is built to list children.
+    return next((p for p in _numbered("/proc") if (s := stat(p)) and s.parent == pid), None)
+
+
+def activity(pids: Iterable[int], cpu: int) -> Activity:
+    waited = {}
+    runnable = False
+    for pid in pids:
+        for thread in _numbered(f"/proc/{pid}/task"):
+            task = f"{pid}/task/{thread}"
+            if accounts := read(f"/proc/{task}/schedstat").split():
+                waited[thread] = int(accounts[1])
+            runnable = runnable or ((found := stat(task)) is not None and found.state == b"R")
+    return Activity(cpu, waited, runnable)
+
+
+def own_memory(pid: int) -> int:
+    """Bytes that are not files' pages, with those shared after a fork counted as a fraction."""
+    rollup = read(f"/proc/{pid}/smaps_rollup")
+    if b"Pss_Anon:" not in rollup:
+        return found.resident if (found := stat(pid)) else 0
+    return 1024 * sum(figure(rollup, key) for key in (b"Pss_Anon:", b"Pss_Shmem:", b"SwapPss:"))
+
+
+def unlinked_bytes(pids: Iterable[int]) -> int:
+    """The size of files that are open but have no name, which a folder's listing misses."""
+    files = {}
+    for pid in pids:
+        for descriptor in _numbered(f"/proc/{pid}/fd"):
+            with suppress(OSError):
+                found = os.stat(f"/proc/{pid}/fd/{descriptor}")
+                if not found.st_nlink:
+                    files[found.st_dev, found.st_ino] = found.st_blocks * 512
+    return sum(files.values())

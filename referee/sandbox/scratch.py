@@ -1,0 +1,50 @@
+"""Measuring and removing folders that a stranger has written to."""
+
+import os
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+from referee.sandbox.base import SYSTEM_PATH
+
+# The least that a file counts as, so that empty files cannot be made without end.
+BLOCK = 4096
+
+
+def bytes_in_folders(folders: Iterable[Path], enough: int) -> int:
+    """Stops counting beyond `enough`. A folder that cannot be listed counts as too much."""
+    total = 0
+    pending = [str(folder) for folder in folders]
+    while pending and total <= enough:
+        try:
+            with os.scandir(pending.pop()) as entries:
+                for entry in entries:
+                    total += max(BLOCK, entry.stat(follow_symlinks=False).st_blocks * 512)
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(entry.path)
+        except (FileNotFoundError, NotADirectoryError):
+            continue  # removed while we looked
+        except OSError:
+            return enough + 1
+    return total
+
+
+def bytes_in_filesystem(descriptor: int) -> int:
+    found = os.fstatvfs(descriptor)
+    in_blocks = (found.f_blocks - found.f_bfree) * found.f_frsize
+    return max(in_blocks, (found.f_files - found.f_ffree) * BLOCK)
+
+
+def remove_folder(folder: Path | str) -> None:
+    try:
+        os.rmdir(folder)
+    except FileNotFoundError:
+        pass
+    except OSError:
+        # Unlike shutil, these cope with any depth and with folders that were made unreadable.
+        subprocess.run(
+            ["/bin/sh", "-c", 'chmod -R u+rwX "$0"; rm -rf "$0"', os.path.abspath(folder)],
+            env={"PATH": SYSTEM_PATH},
+            stderr=subprocess.DEVNULL,
+            check=False,
+        )
