@@ -1,0 +1,1 @@
+"""One table: deals, players, clocks and faults."""

@@ -1,0 +1,148 @@
+"""A bot in a seat for a whole match: its process, its clock and its faults."""
+
+from typing import NoReturn
+
+from referee.bots.log import Log
+from referee.bots.process import BotProcess, NoReplyError, Watchdog
+from referee.bots.stopwatch import MS
+from referee.bots.workshop import Built
+from referee.errors import SubmissionError
+from referee.game.events import Event
+from referee.game.moves import IllegalMoveError, Move
+from referee.game.state import Game
+from referee.match import diagnosis
+from referee.match.clock import Clock
+from referee.match.players import ForfeitError, Player
+from referee.protocol.framing import BadMessageError
+from referee.protocol.messages import (
+    MAX_NOTE,
+    PROTOCOL_VERSION,
+    Bye,
+    Hello,
+    HelloLimits,
+    encode,
+    request_line,
+)
+from referee.protocol.replies import parse_reply
+from referee.records.results import TICKS_PER_MS, Fault, Usage
+from referee.records.specs import MB, MatchSpec
+
+_STRIKES = 3
+_NS_PER_TICK = MS // TICKS_PER_MS
+_KEPT_WITH_A_FAULT = 2000  # bytes each of the reply and the log
+
+
+def hello_line(spec: MatchSpec, seat: int) -> bytes:
+    limits = spec.limits
+    told = HelloLimits(limits.startup_ms, limits.decision_ms, limits.bank_ms, limits.memory // MB)
+    hello = Hello(0, PROTOCOL_VERSION, seat, len(spec.seats), spec.games, spec.rules, told)
+    return encode(hello) + b"\n"
+
+
+class BotPlayer(Player):
+    def __init__(self, spec: MatchSpec, seat: int, built: Built, watchdog: Watchdog) -> None:
+        bot = spec.seats[seat]
+        assert bot is not None
+        self._spec = spec
+        self._seat = seat
+        self._built = built
+        self._watchdog = watchdog
+        self._diagnosis = diagnosis.Diagnosis(bot.program.language, built.launch.caps)
+        self._process: BotProcess | None = None
+        self._strikes = 0
+        self._id = 0
+        self._clock = Clock(spec.limits)
+        self._untold: list[Event] = []
+        self._request = self._reply = b""
+        self._accept = Move(seat, "accept")
+        self.log = Log()
+        self.usage = Usage()
+
+    def begin(self, game: Game, seat: int) -> None:
+        if self._strikes >= _STRIKES:
+            raise ForfeitError(Fault(seat, "retired", 0, diagnosis.RETIRED))
+        if self._process is None:
+            self._process = self._start()
+        else:
+            self._strikes = 0
+            game.seen[seat][:0] = self._untold
+        self._untold = game.seen[seat]
+        self._clock = Clock(self._spec.limits)
+        self._process.begin_game()
+
+    def _start(self) -> BotProcess:
+        limits = self._spec.limits
+        self._id, self._request, self._reply = 0, hello_line(self._spec, self._seat), b""
+        try:
+            confined = self._built.start()
+        except SubmissionError as error:
+            self._strikes += 1
+            fault = Fault(self._seat, "crash", 0, f"It cannot start: {error}", at_hello=True)
+            raise ForfeitError(fault) from None
+        process = self._process = BotProcess(confined, self.log, self._watchdog, limits.decision_ms)
+        try:
+            self._reply = process.ask(self._request, limits.startup_ms)
+            parse_reply(self._reply, 0)
+            if process.inspect():
+                raise NoReplyError("ended")
+        except (NoReplyError, BadMessageError) as error:
+            self._forfeit(error)
+        self.usage.startup_ms = max(self.usage.startup_ms, process.charged // MS)
+        process.greeted()
+        return process
+
+    def decide(self, game: Game) -> Move:
+        process, clock = self._process, self._clock
+        assert process is not None
+        self._id += 1
+        self._request = request_line(game, self._id, clock.time_ms)
+        try:
+            self._reply = b""
+            self._reply = process.ask(self._request, clock.time_ms)
+            reply = parse_reply(self._reply, self._id)
+        except (NoReplyError, BadMessageError) as error:
+            self._forfeit(error)
+        self.ticks = process.charged // _NS_PER_TICK
+        if self.ticks > clock.free_ticks:
+            clock.charge(self.ticks)
+        self.note = reply.note and reply.note[:MAX_NOTE]
+        if reply.action == "accept":
+            return self._accept
+        if reply.action == "play":
+            return Move(self._seat, "play", reply.claim, reply.cards or ())
+        return Move(self._seat, reply.action or "")
+
+    def refused(self, error: IllegalMoveError) -> NoReturn:
+        self._forfeit(error)
+
+    def _forfeit(self, error: NoReplyError | BadMessageError | IllegalMoveError) -> NoReturn:
+        process = self._process
+        assert process is not None
+        ended = isinstance(error, NoReplyError) and error.why == "ended"
+        status = process.exit_status() if ended else None
+        breach = process.inspect()
+        self.close()
+        self._strikes += 1
+        sent = bytes(self._reply or process.lines.pending)[:_KEPT_WITH_A_FAULT]
+        evidence = diagnosis.Evidence(
+            request_id=self._id,
+            time_ms=self._clock.time_ms if self._id else self._spec.limits.startup_ms,
+            reply=sent.decode(errors="backslashreplace").strip(),
+            log=process.last_words(_KEPT_WITH_A_FAULT),
+            status=status,
+            breach=breach,
+        )
+        kind, message = self._diagnosis.explain(error, evidence)
+        request = self._request.decode().strip()
+        raise ForfeitError(
+            Fault(self._seat, kind, 0, message, not self._id, request, evidence.reply, evidence.log)
+        ) from None
+
+    def say_bye(self) -> None:
+        if self._process:
+            self._process.say_bye(encode(Bye(self._untold)) + b"\n")
+
+    def close(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.close(self.usage)

@@ -1,0 +1,34 @@
+"""All of a match's chance, drawn from its key. Stored results depend on every detail here."""
+
+import hashlib
+import struct
+
+from referee.game.cards import DECK, Card
+from referee.game.events import GameStart
+from referee.game.state import Game
+from referee.records.specs import MatchSpec
+
+
+def draw_lots(key: bytes, purpose: str, count: int) -> tuple[int, ...]:
+    """64-bit numbers. Those for one purpose tell nothing of the key, or of another's."""
+    stream = hashlib.shake_256(key + b"/" + purpose.encode()).digest(8 * count)
+    return struct.unpack(f">{count}Q", stream)
+
+
+def shuffled_deck(key: bytes, number: int) -> list[Card]:
+    lots = draw_lots(key, f"deck {number}", len(DECK))
+    return [card for _, card in sorted(zip(lots, DECK, strict=True))]
+
+
+def dealer(key: bytes, number: int, players: int) -> int:
+    return (draw_lots(key, "dealer", 1)[0] + number) % players
+
+
+def deal(spec: MatchSpec, number: int) -> tuple[Game, list[Card]]:
+    """The match's game `number`, in which each seat has seen the start; and its deck."""
+    players = len(spec.seats)
+    deck = shuffled_deck(spec.deal_key, number)
+    game = Game(spec.rules, players, dealer(spec.deal_key, number, players), deck)
+    for seat, lot in enumerate(draw_lots(spec.deal_key, f"seeds {number}", players)):
+        game.seen[seat].append(GameStart(number, game.dealer, game.hands[seat], lot % 2**31))
+    return game, deck

@@ -1,0 +1,128 @@
+"""Telling an author what their bot sent, what was wrong with it, and the likely cure.
+
+These messages are published, so they quote neither the log nor a reply's `note`.
+"""
+
+import re
+import signal
+from dataclasses import dataclass
+
+from referee.bots.languages import LANGUAGES
+from referee.bots.process import NoReplyError, Silence
+from referee.game.moves import IllegalMoveError
+from referee.protocol.framing import BadMessageError
+from referee.records.results import FaultKind
+from referee.sandbox.base import Caps
+from referee.sandbox.guarantees import Guarantee
+from referee.text import one_line, shorten
+
+RETIRED = "It faulted in three games in a row, so it was not started again in this match."
+
+_CURES_BY_LIMIT = {
+    "memory": "Files in its scratch folder can count as memory too.",
+    "processes": "Threads count as processes.",
+    "disk": "Write less to its scratch folder.",
+}
+
+# A runtime that runs into a limit often dies of it before the referee has looked.
+_LAST_WORDS: dict[Guarantee, str] = {
+    "memory": r"java\.lang\.OutOfMemoryError: Java heap|JavaScript heap out of memory",
+    "processes": r"(?s)fork.*temporarily unavailable|can't start new thread|[Cc]an(no|')t fork",
+    "disk": r"No space left on device|File too large",
+}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    request_id: int
+    time_ms: int
+    reply: str
+    log: str
+    status: int | None
+    breach: Guarantee | None
+
+
+class Diagnosis:
+    def __init__(self, language: str | None, caps: Caps) -> None:
+        self._language = LANGUAGES.get(language or "")
+        self._caps = caps
+
+    def explain(
+        self, error: NoReplyError | BadMessageError | IllegalMoveError, evidence: Evidence
+    ) -> tuple[FaultKind, str]:
+        limit = evidence.breach or _limit_died_of(evidence)
+        if limit == "cpu":
+            return "resource", (
+                "It went over the cpu limit: its own turns, and 1 s a game. "
+                "Think only when asked, and in one thread."
+            )
+        if limit:
+            return "resource", f"It {self._caps.exceeded(limit)}. {_CURES_BY_LIMIT[limit]}"
+        if isinstance(error, NoReplyError):
+            if error.why == "ended":
+                return "crash", _crash(evidence)
+            return "timeout", self._timeout(error.why, evidence)
+        sent = f"It sent `{_quote(evidence.reply)}`, but {one_line(str(error))}."
+        if isinstance(error, IllegalMoveError):
+            return "illegal_move", f"{sent} {_legal_cure(str(error))}"
+        logging = (
+            f" Log with {self._language.log}." if self._language else " Log to standard error."
+        )
+        return "bad_message", f"{sent} {error.cure}{logging if error.stray_output else ''}"
+
+    def _timeout(self, why: Silence, evidence: Evidence) -> str:
+        asked = f"request {evidence.request_id}" if evidence.request_id else "hello"
+        flush = f", as in {self._language.flush}" if self._language else ""
+        causes = {
+            "busy": "It was still working. Keep within the request's `time_ms`.",
+            "idle": f"It was not working. If it has answered, flush its output{flush}.",
+            "unfinished": f"It sent `{_quote(evidence.reply)}`. End each reply with a newline.",
+            "not_reading": "It does not read its input. Read each request before answering it.",
+        }
+        return f"No reply to {asked} within {evidence.time_ms} ms. {causes[why]}"
+
+
+def _quote(reply: str) -> str:
+    return shorten(one_line(re.sub(r"""(?s)(["']note["']).*""", r"\1…", reply)), 120)
+
+
+def _limit_died_of(evidence: Evidence) -> Guarantee | None:
+    if not evidence.status:
+        return None
+    if evidence.status == 128 + signal.SIGXFSZ:
+        return "disk"
+    return next((key for key, words in _LAST_WORDS.items() if re.search(words, evidence.log)), None)
+
+
+def _crash(evidence: Evidence) -> str:
+    status = evidence.status
+    if status is None:
+        what = "closed its output"
+    elif status - 128 in set(signal.Signals):
+        what = f"was killed by {signal.Signals(status - 128).name}"
+    else:
+        what = f"exited with status {status}"
+    asked = f"request {evidence.request_id}" if evidence.request_id else "hello"
+    module = re.search(r"(?:No module named|Cannot find \w+) '([\w.@-]{1,60})'", evidence.log)
+    if module:
+        cure = (
+            f"The module {module[1]} is missing. Put it in the submission, "
+            "or ask the organiser to provide it through `languages`."
+        )
+    elif status in (126, 127):
+        cure = "Its program or interpreter was not found, or cannot run here. Check `run`."
+    elif re.search("Read-only file system|Permission denied", evidence.log):
+        cure = "A bot may read only its own files, and write only to $TMPDIR."
+    elif status:
+        cure = "The end of its log may say why."
+    else:
+        cure = "Keep reading and answering until `bye`."
+    return f"It {what} before answering {asked}. {cure}"
+
+
+def _legal_cure(problem: str) -> str:
+    if "'10" in problem:
+        return "A ten is written T, as in TH."
+    if "is not a card" in problem:
+        return "A card is its rank and suit in capitals, as in the request's `hand`."
+    return "Keep to the request's `actions`, `claims`, `hand` and `max_cards`."

@@ -1,0 +1,113 @@
+"""Playing a match."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from time import monotonic
+from typing import NoReturn
+
+from msgspec.structs import replace
+
+from referee.bots.process import Watchdog
+from referee.bots.workshop import Workshop
+from referee.game.moves import IllegalMoveError
+from referee.game.state import Game
+from referee.match.bot_player import BotPlayer
+from referee.match.deals import deal
+from referee.match.players import ForfeitError, Player, SparringPartner
+from referee.records.match import MatchResult, encode_game, pack_games, seal
+from referee.records.results import Fault, GameRecord, Usage
+from referee.records.specs import MatchSpec
+from referee.records.tally import Tallier
+
+_AUTOPILOT = Player()
+
+
+def play_match(spec: MatchSpec, workshop: Workshop) -> MatchResult:
+    """A bot's fault is part of the result. Only the host's failure raises."""
+    started = monotonic()
+    tallier = Tallier(len(spec.seats), spec.limits.decision_ms)
+    encoded = []
+    with seated(spec, workshop) as players:
+        for number in range(spec.games):
+            game, record = play_game(spec, number, players)
+            tallier.add(record, game.history)
+            encoded.append(encode_game(record))
+    return MatchResult(
+        name=spec.name,
+        outcomes=tallier.outcomes(),
+        tallies=tallier.seats,
+        usage=[player.usage if isinstance(player, BotPlayer) else Usage() for player in players],
+        packed=pack_games(encoded),
+        seals=b"".join(map(seal, encoded)),
+        logs=[player.log.text() if isinstance(player, BotPlayer) else "" for player in players],
+        seconds=monotonic() - started,
+    )
+
+
+@contextmanager
+def seated(spec: MatchSpec, workshop: Workshop) -> Iterator[list[Player]]:
+    """The match's players. No process of theirs outlives the block."""
+    watchdog = Watchdog()
+    bots = {
+        seat: BotPlayer(spec, seat, workshop.build(bot.program, spec.limits), watchdog)
+        for seat, bot in enumerate(spec.seats)
+        if bot
+    }
+    with ExitStack() as stack:
+        for player in bots.values():
+            stack.callback(player.close)
+        yield [bots.get(seat) or SparringPartner() for seat in range(len(spec.seats))]
+        for player in bots.values():
+            player.say_bye()
+
+
+def play_game(spec: MatchSpec, number: int, seats: Sequence[Player]) -> tuple[Game, GameRecord]:
+    game, deck = deal(spec, number)
+    players = list(seats)
+    ticks: list[int] = []
+    notes: dict[int, str] = {}
+    faults: list[Fault] = []
+
+    def forfeit(fault: Fault) -> None:
+        faults.append(replace(fault, move=len(game.moves)))
+        game.forfeit(fault.seat)
+        players[fault.seat] = _AUTOPILOT
+
+    for seat, player in enumerate(players):
+        try:
+            player.begin(game, seat)
+        except ForfeitError as error:
+            players[seat] = _Absent(error.fault)
+
+    while game.actions:
+        player = players[game.seat]
+        try:
+            try:
+                game.apply(player.decide(game))
+            except IllegalMoveError as error:
+                player.refused(error)
+                continue
+        except ForfeitError as error:
+            forfeit(error.fault)
+            continue
+        if player.note:
+            notes[len(ticks)] = player.note
+        ticks.append(player.ticks)
+
+    for player in players:
+        if isinstance(player, _Absent):  # the game was over before its first decision
+            forfeit(player.fault)
+    record = GameRecord(
+        game.dealer, deck, game.moves, ticks, notes, faults, game.places, game.stalled
+    )
+    return game, record
+
+
+class _Absent(Player):
+    """A bot that did not start. It forfeits when its first decision comes."""
+
+    def __init__(self, fault: Fault) -> None:
+        self.fault = fault
+
+    def decide(self, game: Game) -> NoReturn:
+        raise ForfeitError(self.fault)
