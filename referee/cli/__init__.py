@@ -1,0 +1,56 @@
+"""The commands. Each imports what it needs when it runs, so that `--help` is quick."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from referee import __version__
+from referee.cli import organiser, reader
+from referee.errors import RefereeError, UsageError
+from referee.text import printable
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for panel, commands in {
+    "Run a tournament": organiser.COMMANDS,
+    "Read the results": reader.COMMANDS,
+}.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"referee {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """A tournament referee for Valepaska bots written in any language."""
+
+
+def main() -> None:
+    # The ratings' matrices are small, and a pool of threads would only take cores from bots.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="referee")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except (RefereeError, OSError) as error:
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)

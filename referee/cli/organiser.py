@@ -1,0 +1,148 @@
+"""Commands for running a tournament."""
+
+import shlex
+from pathlib import Path
+from time import monotonic
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from referee.cli import options
+from referee.cli.options import BoardFormat
+from referee.errors import UsageError
+
+if TYPE_CHECKING:
+    from referee.config.settings import Config
+    from referee.tournament.run import RunOptions
+
+_HOW_TO_RESUME = "Finished matches are stored. Run the same command again to resume."
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put it.")],
+) -> None:
+    """Write a small tournament that runs as it is."""
+    from referee.tournament.starter import write_starter
+
+    config = write_starter(folder)
+    print(f"Wrote {config} and a bot to start from. Now run:\n")
+    print(f"  referee tournament {shlex.quote(str(config))}")
+
+
+def tournament(
+    config_path: Annotated[
+        Path, typer.Argument(metavar="CONFIG", help="The tournament's YAML file.")
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The results folder. Default: results/<CONFIG's name>."),
+    ] = None,
+    workers: options.Workers = None,
+    sandbox: options.Sandbox = None,
+    format: options.Format = BoardFormat.table,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the field, matches and games, and stop.")
+    ] = False,
+    time_limit: Annotated[
+        str | None,
+        typer.Option("--for", metavar="DURATION", help="Stop playing after this long, as in 8h."),
+    ] = None,
+    redo: Annotated[
+        list[str] | None,
+        typer.Option(metavar="BOT", help="Play this bot's matches again, on the record."),
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")
+    ] = None,
+) -> None:
+    """Play what is not yet played, then print the leaderboard."""
+    started = monotonic()
+    from referee.config.quantities import parse_duration
+    from referee.config.settings import load_config
+    from referee.tournament.run import RunOptions
+
+    try:
+        seconds = float("inf") if time_limit is None else parse_duration(time_limit) / 1000
+    except ValueError as error:
+        raise UsageError(f"--for: {error}") from None
+    if workers and scheduler:
+        raise UsageError("--workers is for this machine. A cluster plays on all of its workers.")
+    config = load_config(config_path)
+    chosen = RunOptions(
+        workers, sandbox and sandbox.value, scheduler, redo or (), started + seconds
+    )
+    folder = out or Path("results", config_path.stem)
+    (_rehearse if dry_run else _play)(config, folder, chosen, format)
+
+
+def _play(config: "Config", folder: Path, chosen: "RunOptions", format: BoardFormat) -> None:
+    from referee.cli.console import ConsoleAnnouncer
+    from referee.cli.interrupts import GentleStop, interrupt_on_termination
+    from referee.cli.output import print_leaderboard
+    from referee.report.leaderboard import Leaderboard
+    from referee.store.writer import WritableStore
+    from referee.tournament.results import Results
+    from referee.tournament.run import run_tournament
+
+    announcer, stop = ConsoleAnnouncer(), GentleStop()
+    interrupt_on_termination()
+    try:
+        with WritableStore(folder) as store:
+            run_tournament(config, store, chosen, announcer, stop)
+            results = Results(store)
+            board = Leaderboard.of(results.plan, results.outcomes())
+            digest = results.digest()
+    except KeyboardInterrupt:
+        announcer.say(f"Stopped. {_HOW_TO_RESUME}")
+        raise typer.Exit(130) from None
+
+    announcer.say("")
+    print_leaderboard(board, format)
+    announcer.say("")
+    where = shlex.quote(str(folder))
+    if not board.complete:
+        announcer.say(f"{'Stopped' if stop.requested else 'Time is up'}. {_HOW_TO_RESUME}")
+    else:
+        announcer.say(f"Results digest: {digest}")
+    if any(row.faults for row in board.standings.rows):
+        announcer.say(f"To see the faults: referee games {where} --faults")
+    announcer.say(f"For a report with replays: referee report {where}")
+    if stop.requested:
+        raise typer.Exit(130)
+
+
+def _rehearse(config: "Config", folder: Path, chosen: "RunOptions", format: BoardFormat) -> None:
+    from contextlib import nullcontext
+
+    from referee.cli.console import ConsoleAnnouncer
+    from referee.cli.output import print_json, print_lines
+    from referee.store.database import FILE_NAME
+    from referee.store.reader import Store
+    from referee.text import one_line
+    from referee.tournament.briefing import games_in
+    from referee.tournament.run import brief, rehearse
+
+    with Store(folder) if (folder / FILE_NAME).exists() else nullcontext() as store:
+        plan, missing, history = rehearse(config, folder, store, chosen, ConsoleAnnouncer())
+    if format is BoardFormat.json:
+        print_json(
+            {
+                "name": plan.name,
+                "sandbox": plan.conditions.sandbox,
+                "table_sizes": plan.format.table_sizes,
+                "matches": len(plan.matches),
+                "games": games_in(plan, plan.matches),
+                "sampled": bool(plan.sampled),
+                "matches_to_play": len(missing),
+                "bots": [{"name": bot.name, "source": bot.origin} for bot in plan.bots],
+                "excluded": [{"name": left.name, "reason": left.reason} for left in plan.excluded],
+            }
+        )
+        return
+    width = max(len(bot.name) for bot in plan.bots)
+    field = [f"  {bot.name:{width}}  {bot.origin}" for bot in plan.bots]
+    closing = "This was a dry run: nothing was built, qualified or played."
+    print_lines(map(one_line, [*brief(plan, missing, history), "", *field, "", closing]))
+
+
+COMMANDS = (init, tournament)

@@ -1,0 +1,30 @@
+"""Results, on standard output."""
+
+import json
+import sys
+from collections.abc import Iterable
+
+from rich.console import Console
+
+from referee.cli.options import BoardFormat
+from referee.report.leaderboard import Leaderboard, as_csv, as_data, as_markdown
+from referee.report.terminal import leaderboard_table
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data, indent=2))
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(line)
+    sys.stdout.flush()  # here, where a closed pipe is handled
+
+
+def print_leaderboard(board: Leaderboard, format: BoardFormat) -> None:
+    if format is BoardFormat.table:
+        Console().print(leaderboard_table(board))
+    elif format is BoardFormat.json:
+        print_json(as_data(board))
+    else:
+        print((as_csv if format is BoardFormat.csv else as_markdown)(board), end="", flush=True)

@@ -1,0 +1,148 @@
+"""Commands for reading and auditing results. All of them work during a run."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from referee.cli import options
+from referee.cli.options import BoardFormat
+from referee.text import count, one_line
+
+if TYPE_CHECKING:
+    from referee.tournament.results import Results
+
+_Bot = Annotated[str | None, typer.Option("--bot", metavar="NAME", help="Only this bot's games.")]
+
+
+@contextmanager
+def open_results(folder: Path, run: int | None) -> Iterator["Results"]:
+    from referee.store.reader import Store
+    from referee.tournament.results import Results
+
+    with Store(folder) as store:
+        yield Results(store, run)
+
+
+def leaderboard(
+    folder: options.ResultsFolder,
+    format: options.Format = BoardFormat.table,
+    players: Annotated[
+        int | None, typer.Option(metavar="N", help="Only the tables of this size.")
+    ] = None,
+    run: options.Run = None,
+) -> None:
+    """Print the standings."""
+    from referee.cli.output import print_leaderboard
+    from referee.report.leaderboard import Leaderboard
+
+    with open_results(folder, run) as results:
+        print_leaderboard(Leaderboard.of(results.plan, results.outcomes(), players), format)
+
+
+def runs(folder: options.ResultsFolder) -> None:
+    """List a folder's runs: one for each change of field or settings."""
+    from referee.cli.output import print_lines
+    from referee.report.listings import list_runs
+
+    with open_results(folder, None) as results:
+        print_lines(list_runs(results.store))
+
+
+def games(
+    folder: options.ResultsFolder,
+    bot: _Bot = None,
+    faults: Annotated[
+        bool, typer.Option("--faults", help="Only games with faults, and each fault in full.")
+    ] = False,
+    run: options.Run = None,
+) -> None:
+    """List games, with their ids and finishing orders."""
+    from referee.cli.output import print_lines
+    from referee.report.listings import list_faults, list_games
+
+    with open_results(folder, run) as results:
+        print_lines((list_faults if faults else list_games)(results, bot))
+
+
+def replay(
+    folder: options.ResultsFolder,
+    game: options.GameId,
+    seat: Annotated[
+        int | None, typer.Option(metavar="N", help="Show only what this seat knew.")
+    ] = None,
+    run: options.Run = None,
+) -> None:
+    """Show one game, move by move."""
+    from referee.cli.output import print_lines
+    from referee.report.narration import tell_game
+
+    with open_results(folder, run) as results:
+        stored = results.find_game(game)
+        if seat is not None:
+            stored.check_seat(seat)
+        print_lines(tell_game(stored, results.plan.conditions.rules, seat))
+
+
+def export(
+    folder: options.ResultsFolder,
+    bot: _Bot = None,
+    private: Annotated[
+        bool,
+        typer.Option("--private", help="Add notes and logs: with --bot, only that bot's own."),
+    ] = False,
+    times: Annotated[bool, typer.Option("--times", help="Add each decision's time.")] = False,
+    run: options.Run = None,
+) -> None:
+    """Print every game's record as a line of JSON."""
+    from referee.report.export import export_lines
+
+    with open_results(folder, run) as results:
+        sys.stdout.buffer.writelines(export_lines(results, bot, times=times, private=private))
+        sys.stdout.flush()
+
+
+def verify(
+    folder: options.ResultsFolder,
+    seed_hash: Annotated[
+        str | None, typer.Option(metavar="HASH", help="The seed hash that was published.")
+    ] = None,
+    digest: Annotated[
+        str | None, typer.Option(metavar="HASH", help="The results digest that was published.")
+    ] = None,
+    reveal_seed: Annotated[
+        bool, typer.Option("--reveal-seed", help="Print the seed. Only once entries are closed!")
+    ] = False,
+    run: options.Run = None,
+) -> None:
+    """Deal and replay every game again, and name any that was changed or is missing."""
+    from referee.cli.console import ConsoleAnnouncer
+    from referee.cli.output import print_leaderboard, print_lines
+    from referee.report.leaderboard import Leaderboard
+    from referee.tournament import verify as auditing
+
+    with open_results(folder, run) as results:
+        with ConsoleAnnouncer().progress("Verifying", len(results.played), "match") as advance:
+            audit = auditing.verify(results, advance)
+        conditions = results.plan.conditions
+        hashes = {"Seed hash": conditions.seed_hash, "Results digest": results.digest()}
+    for (title, found), published in zip(hashes.items(), (seed_hash, digest), strict=True):
+        if published is not None and published.strip().lower() != found:
+            audit.problems.append(f"the {title.lower()} is {found}, not the published one")
+    if audit.problems:
+        verdict = f"Verification failed: {count(len(audit.problems), 'problem')}."
+        print_lines(map(one_line, [*audit.problems, verdict]))
+        raise typer.Exit(1)
+
+    board = Leaderboard.of(results.plan, audit.replayed)
+    print_leaderboard(board, BoardFormat.table)
+    print(f"\nVerified {count(board.games, 'game')}: deals, moves, places and the standings above.")
+    if reveal_seed:
+        hashes = {"Seed": one_line(conditions.seed)} | hashes
+    print_lines(f"{title}: {value}" for title, value in hashes.items())
+
+
+COMMANDS = (leaderboard, games, replay, export, verify, runs)

@@ -1,0 +1,1 @@
+"""Getting builds and matches done: on this machine's cores, or on a Dask cluster."""

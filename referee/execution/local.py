@@ -1,0 +1,66 @@
+"""A pool of workers on this machine."""
+
+from collections.abc import Sequence
+from multiprocessing.connection import wait
+
+from referee.bots.workshop import Workshop
+from referee.execution.executor import Executor, Sources, Warn
+from referee.execution.jobs import Answer, Errand
+from referee.execution.worker import Worker
+from referee.game.rules import TABLE_SIZES
+from referee.records.specs import MB, Bot, Hosting, Limits, SandboxName
+from referee.sandbox import host
+from referee.sandbox.choose import choose_sandbox
+
+
+def default_workers(limits: Limits, cores: int, memory: int) -> int:
+    """One for each core, as far as three quarters of the memory holds full tables."""
+    table = max(TABLE_SIZES) * limits.memory + 100 * MB
+    return max(1, min(cores, memory * 3 // 4 // table))
+
+
+class LocalPool(Executor):
+    def __init__(self, workers: int | None, limits: Limits, sources: Sources, warn: Warn) -> None:
+        super().__init__(sources, warn)
+        self._size = workers or default_workers(limits, host.cores(), host.available_memory())
+        self._idle: list[Worker] = []
+        self._busy: dict[Worker, Errand] = {}
+
+    @property
+    def workers(self) -> int:
+        return self._size
+
+    def choose_sandbox(self) -> SandboxName:
+        return choose_sandbox(self._warn)
+
+    def equip(self, hosting: Hosting, bots: Sequence[Bot]) -> tuple[str, ...]:
+        self._hosting = hosting
+        return Workshop(hosting).unguarded()
+
+    def close(self) -> None:
+        workers = [*self._idle, *self._busy]
+        self._idle, self._busy = [], {}
+        for worker in workers:
+            worker.stop()
+        for worker in workers:
+            worker.join()
+
+    def _has_room(self) -> bool:
+        return len(self._busy) < self._size
+
+    def _send(self, errand: Errand) -> None:
+        worker = self._idle.pop() if self._idle else Worker()
+        self._busy[worker] = errand
+        worker.send(errand)
+
+    def _collect(self, timeout: float) -> list[tuple[Errand, Answer]]:
+        ready = wait([worker.connection for worker in self._busy], timeout)
+        answers = []
+        for worker in [worker for worker in self._busy if worker.connection in ready]:
+            answer = worker.receive()
+            answers.append((self._busy.pop(worker), answer))
+            if worker.alive:
+                self._idle.append(worker)
+            else:
+                worker.join()
+        return answers

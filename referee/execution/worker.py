@@ -1,0 +1,127 @@
+"""A worker: one blocking process that does one job at a time, and the handle by which it is run."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+from referee.bots.cache import cache_folder
+from referee.bots.workshop import MissingSourceError, Workshop
+from referee.errors import HostError, SubmissionError
+from referee.execution.jobs import (
+    Answer,
+    Build,
+    Errand,
+    Fit,
+    HostFailure,
+    Rejected,
+    SourceWanted,
+    Survey,
+)
+from referee.match.table import play_match
+from referee.sandbox.host import claim_core
+from referee.spawn import own_module
+
+
+class Worker:
+    """The process is out of Ctrl-C's reach, and dies with the one that made it."""
+
+    def __init__(self) -> None:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            self._process = subprocess.Popen(
+                [*own_module(__name__), str(theirs.fileno())],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        self.connection = Connection(ours.detach())
+        self.alive = True
+
+    def send(self, errand: Errand) -> None:
+        with suppress(OSError):  # `receive` will report the death
+            self.connection.send(errand)
+
+    def receive(self) -> Answer:
+        try:
+            answer: Answer = self.connection.recv()
+        except (EOFError, OSError):
+            self.alive = False
+            return HostFailure(f"a worker process died (exit status {self._process.wait()})")
+        return answer
+
+    def stop(self) -> None:
+        """Abandon its job. It clears its table first."""
+        self._process.terminate()
+
+    def join(self) -> None:
+        try:
+            self._process.wait(10)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+        assert self._process.stdin is not None
+        self._process.stdin.close()
+
+
+def perform(errand: Errand, workshop: Workshop) -> Answer:
+    job = errand.job
+    try:
+        if errand.source:
+            workshop.add_source(*errand.source)
+        if isinstance(job, Survey):
+            return _survey(job, workshop)
+        if isinstance(job, Build):
+            program = workshop.pinned(job.bot.program)
+            workshop.build(program, job.limits, afresh=job.afresh)
+            return program
+        return play_match(job, workshop)
+    except MissingSourceError as error:
+        return SourceWanted(error.digest)
+    except SubmissionError as error:
+        if isinstance(job, Build):
+            return Rejected(str(error))
+        return HostFailure(f"a bot that was built before cannot be built here: {error}")
+    except (HostError, OSError) as error:
+        return HostFailure(str(error))
+
+
+def _survey(survey: Survey, workshop: Workshop) -> Fit | HostFailure:
+    unguarded = workshop.unguarded()
+    for bot in survey.bots:
+        if lack := workshop.lack(bot.program):
+            return HostFailure(f"it cannot host {bot.name}: {lack}")
+    return Fit(unguarded)
+
+
+def _die_with_parent() -> None:
+    os.read(0, 1)
+    os._exit(1)  # the guardian clears the table
+
+
+def _stop(*_: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    sys.exit(0)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, _stop)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    connection = Connection(int(sys.argv[1]))
+    workshop = None
+    with suppress(EOFError, ConnectionError):
+        while True:
+            errand: Errand = connection.recv()
+            try:
+                if workshop is None:
+                    claim_core(cache_folder())
+                    workshop = Workshop(errand.hosting)
+            except HostError as error:
+                connection.send(HostFailure(str(error)))
+            else:
+                connection.send(perform(errand, workshop))

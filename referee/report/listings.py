@@ -1,0 +1,52 @@
+"""Lists of runs, games and faults, as plain lines that can be piped."""
+
+from collections.abc import Iterator
+
+from referee.report.narration import describe_fault, finishing_order
+from referee.store.reader import Store
+from referee.text import count, one_line
+from referee.tournament.briefing import describe_changes
+from referee.tournament.results import Results, StoredGame
+
+
+def list_runs(store: Store) -> Iterator[str]:
+    before = None
+    for run in range(1, store.runs() + 1):
+        results = Results(store, run)
+        plan = results.plan
+        yield (
+            f"{run}  {plan.started}  {count(len(plan.bots), 'bot')}, "
+            f"{len(results.played):,} of {count(len(plan.matches), 'match')} played"
+        )
+        if before:
+            yield from (f"   {one_line(line)}" for line in describe_changes(before, plan))
+        before = plan
+
+
+def list_games(results: Results, bot: str | None) -> Iterator[str]:
+    for match in results.matches_of(bot):
+        yield from map(_summary, results.games_of(match))
+
+
+def list_faults(results: Results, bot: str | None) -> Iterator[str]:
+    """With `bot`, only its own faults."""
+    for match in results.matches_of(bot):
+        if not any(results.store.outcomes(match.name).forfeits):
+            continue
+        for game in results.games_of(match):
+            faults = [fault for fault in game.record.faults if bot in (None, game.bots[fault.seat])]
+            if faults:
+                yield _summary(game)
+            for fault in faults:
+                yield from (f"  {line}" for line in describe_fault(fault, game.bots[fault.seat]))
+
+
+def _summary(game: StoredGame) -> str:
+    record = game.record
+    remarks = [f"{game.bots[fault.seat]}: {fault.kind}" for fault in record.faults]
+    remarks += ["stalled"] if record.stalled else []
+    order = finishing_order(record.places, game.bots)
+    return one_line(
+        f"{game.id:19}  {len(record.moves):4} moves  {order}"
+        + (f"  ({'; '.join(remarks)})" if remarks else "")
+    )

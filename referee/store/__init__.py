@@ -1,0 +1,1 @@
+"""The results folder: one SQLite file, in which nothing is ever changed or deleted."""

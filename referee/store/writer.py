@@ -1,0 +1,90 @@
+"""Adding to the results. Each addition is one transaction, so a kill loses nothing finished."""
+
+import os
+import secrets
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from sqlite3 import Connection
+
+from msgspec.msgpack import encode
+
+from referee.records.match import MatchResult
+from referee.records.plan import Plan
+from referee.store.database import close_written, connect_to_write, explained, lock_for_run
+from referee.store.reader import Store
+
+# Characters of one bot's logs. Later ones are dropped, but for the end that each fault keeps.
+LOGS_PER_BOT = 1_000_000
+
+
+def new_seed() -> str:
+    return secrets.token_hex(16)
+
+
+class WritableStore(Store):
+    """Holds the folder against other runs until it is closed."""
+
+    def __init__(self, folder: Path) -> None:
+        self._lock = lock_for_run(folder)
+        try:
+            super().__init__(folder, connect_to_write(folder))
+        except BaseException:
+            os.close(self._lock)
+            raise
+        with self._transaction() as database:
+            database.execute(
+                "INSERT INTO secret SELECT ? WHERE NOT EXISTS (SELECT * FROM secret)", [new_seed()]
+            )
+        self._logged: Counter[str] = Counter()
+
+    def close(self) -> None:
+        close_written(self._connection)
+        os.close(self._lock)
+
+    def add_source(self, digest: str, archive: bytes) -> None:
+        with self._transaction() as database:
+            database.execute("INSERT OR IGNORE INTO sources VALUES (?, ?)", (digest, archive))
+
+    def add_plan(self, plan: Plan) -> int:
+        """Returns the new run's number."""
+        with self._transaction() as database:
+            packed = zlib.compress(encode(plan))
+            run = database.execute("INSERT INTO runs (plan) VALUES (?)", [packed]).lastrowid
+            assert run is not None
+            self._count_played(run, plan)
+        return run
+
+    def resume(self, run: int, plan: Plan) -> None:
+        with self._transaction():
+            self._count_played(run, plan)
+
+    def add_match(self, run: int, result: MatchResult, bots: Sequence[str]) -> None:
+        figures = (encode(result.outcomes), encode(result.tallies), encode(result.usage))
+        with self._transaction() as database:
+            database.execute(
+                "INSERT INTO matches VALUES (?, ?, ?, ?, ?)", (result.name, *figures, result.seals)
+            )
+            database.execute("REPLACE INTO games VALUES (?, ?)", (result.name, result.packed))
+            database.execute("UPDATE progress SET matches = matches + 1 WHERE run = ?", [run])
+            for seat, (bot, log) in enumerate(zip(bots, result.logs, strict=True)):
+                if log and self._logged[bot] < LOGS_PER_BOT:
+                    self._logged[bot] += len(log)
+                    row = (result.name, seat, bot, log)
+                    database.execute("REPLACE INTO logs VALUES (?, ?, ?, ?)", row)
+
+    def _count_played(self, run: int, plan: Plan) -> None:
+        """Only the plan's own matches count, so a resubmitted bot has room for logs again."""
+        played = self.played() & {match.name for match in plan.matches}
+        self._connection.execute("REPLACE INTO progress VALUES (?, ?)", (run, len(played)))
+        self._logged.clear()
+        for match, bot, length in self._rows("SELECT match, bot, length(text) FROM logs"):
+            if match in played:
+                self._logged[bot] += length
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Connection]:
+        with explained(self.folder), self._connection:
+            yield self._connection

@@ -1,0 +1,1 @@
+"""From a config to stored results, and back: schedule, plan, run and audit."""

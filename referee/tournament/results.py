@@ -1,0 +1,96 @@
+"""One run's results, as everything that reads them sees them."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from referee.errors import UsageError
+from referee.records.plan import PlannedMatch
+from referee.records.results import GameRecord, game_id
+from referee.records.specs import MatchSpec
+from referee.stats.finishes import Played
+from referee.store.reader import Store
+from referee.text import did_you_mean
+from referee.tournament.naming import spec_of
+
+
+@dataclass(frozen=True)
+class StoredGame:
+    match: PlannedMatch
+    number: int  # in the match
+    bots: list[str]  # by seat
+    record: GameRecord
+
+    @property
+    def id(self) -> str:
+        return game_id(self.match.name, self.number)
+
+    def check_seat(self, seat: int) -> None:
+        if not 0 <= seat < len(self.bots):
+            seats = ", ".join(f"{number} is {name}" for number, name in enumerate(self.bots))
+            raise UsageError(f"Game {self.id} has no seat {seat}: {seats}.")
+
+
+class Results:
+    """Fixed when it is made: matches that finish later are not seen."""
+
+    def __init__(self, store: Store, run: int | None = None) -> None:
+        self.store = store
+        self.run = store.runs() if run is None else run
+        self.plan = store.plan(self.run)
+        stored = store.played()
+        self.played = [match for match in self.plan.matches if match.name in stored]
+
+    @property
+    def complete(self) -> bool:
+        return len(self.played) == len(self.plan.matches)
+
+    def bot_index(self, name: str) -> int:
+        names = [bot.name for bot in self.plan.bots]
+        if name in names:
+            return names.index(name)
+        for left in self.plan.excluded:
+            if left.name == name:
+                raise UsageError(f"{name} has no games, since it was left out: {left.reason}")
+        raise UsageError(f"There is no bot '{name}' in these results.{did_you_mean(name, names)}")
+
+    def matches_of(self, bot: str | None) -> list[PlannedMatch]:
+        if bot is None:
+            return self.played
+        index = self.bot_index(bot)
+        return [match for match in self.played if index in match.seats]
+
+    def outcomes(self) -> Iterator[Played]:
+        return ((match.seats, self.store.outcomes(match.name)) for match in self.played)
+
+    def spec(self, match: PlannedMatch) -> MatchSpec:
+        return spec_of(self.plan, match)
+
+    def games_of(self, match: PlannedMatch) -> list[StoredGame]:
+        bots = self.plan.names(match)
+        records = self.store.games(match.name)
+        return [StoredGame(match, number, bots, record) for number, record in enumerate(records)]
+
+    def find_game(self, wanted: str) -> StoredGame:
+        """By its id, in which the match's name may be cut short."""
+        prefix, _, number = wanted.lower().rpartition("-")
+        found = [match for match in self.played if prefix and match.name.startswith(prefix)]
+        if len(found) > 1:
+            raise UsageError(f"'{wanted}' fits {len(found)} matches. Give more of the id.")
+        for game in self.games_of(found[0]) if found else ():
+            if str(game.number) == number:
+                return game
+        raise UsageError(
+            f"There is no game '{wanted}' in these results. "
+            f"`referee games {self.store.folder}` lists the ids."
+        )
+
+    def digest(self) -> str:
+        """Pins the field, the scoring, the schedule and every stored game."""
+        plan = self.plan
+        digest = hashlib.sha256(f"{plan.scoring} {plan.conditions.seed_hash}".encode())
+        played = {match.name for match in self.played}
+        for match in plan.matches:  # a name pins its bots, their seats and the conditions
+            digest.update(f" {match.name} ".encode())
+            digest.update(self.store.seals(match.name) if match.name in played else b"unplayed")
+        return digest.hexdigest()

@@ -1,0 +1,7 @@
+# One table, three languages. It needs Node.js and a C compiler.
+name: polyglot
+bots:
+  - sample: counter
+  - sample: bluffer
+  - sample: javascript
+  - sample: c
