@@ -1,4 +1,4 @@
-"""Follows cards through `events`, and so catches lies that its hand alone would not show."""
+"""Follows cards through `events`, to catch more lies and to tell safer ones."""
 
 import json
 import random
@@ -30,31 +30,36 @@ class Memory:
             self.aside |= self.pile - self.top
             self.pile &= self.top
 
-    def count(self, rank):
-        """How many cards of this rank the last player cannot have had."""
-        known = self.pile.union(self.aside, *self.taken.values())
-        return sum(card[0] == rank for card in known)
+    def gone(self, rank):
+        """How many cards of this rank are in nobody's hand."""
+        return sum(card[0] == rank for card in self.pile | self.aside)
+
+    def elsewhere(self, rank):
+        """How many cards of this rank the last player cannot have had, besides ours."""
+        taken = sum(card[0] == rank for cards in self.taken.values() for card in cards)
+        return self.gone(rank) + taken
 
 
-def choose_play(request):
-    hand, claims = request["hand"], request["claims"]
-    # Two counters catch each other's every lie, and would trade the same cards for ever.
-    if request["stock_size"] == 0 and request["last_play"] is None and random.random() < 0.5:
-        claims = claims[::-1]
+def choose_play(request, memory):
+    hand, claims, most = request["hand"], request["claims"], request["max_cards"]
+    # A two may follow anything, so twos are saved to finish on.
+    spare = [card for card in hand if card[0] != "2"] or hand
     for claim in claims:
-        cards = [card for card in hand if card[0] == claim]
+        cards = [card for card in spare if card[0] == claim]
         if cards:
-            return {"action": "play", "claim": claim, "cards": cards[: request["max_cards"]]}
+            return {"action": "play", "claim": claim, "cards": cards[:most]}
     if "pass" in request["actions"]:
         return {"action": "pass"}
-    claim = random.choice(claims)
-    return {"action": "play", "claim": claim, "cards": [random.choice(hand)]}
+    # With two sevens gone, no hand can hold enough sevens to disprove a claim of two more.
+    claim = max(random.sample(claims, len(claims)), key=memory.gone)
+    count = max(1, min(memory.gone(claim), len(spare) - 1, most))
+    return {"action": "play", "claim": claim, "cards": random.sample(spare, count)}
 
 
 def choose_challenge(request, memory):
     play = request["last_play"]
     held = sum(card[0] == play["claim"] for card in request["hand"])
-    certain_lie = held + memory.count(play["claim"]) + play["count"] > 4
+    certain_lie = held + memory.elsewhere(play["claim"]) + play["count"] > 4
     last_cards = request["hand_sizes"][play["seat"]] == 0 and request["stock_size"] == 0
     return {"action": "challenge" if certain_lie or last_cards else "accept"}
 
@@ -73,7 +78,7 @@ def main():
 
         reply = {"id": request["id"]}
         if request["type"] == "play":
-            reply.update(choose_play(request))
+            reply.update(choose_play(request, memory))
         elif request["type"] == "challenge":
             reply.update(choose_challenge(request, memory))
         print(json.dumps(reply), flush=True)

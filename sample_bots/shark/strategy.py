@@ -9,16 +9,18 @@ AGAIN = 0.7  # what we gain by playing again
 LEAD = 0.3  # what we gain by playing on an empty pile
 
 WHIM = 0.001  # breaks near ties by lot, so that our play has no fixed pattern
+PATIENCE = 50  # plays without progress, after which the whim grows until the deadlock breaks
 
 
 def choose_play(request, table):
     """Never draws or picks up: a lie that is caught costs the same pile, and some are not."""
     hand, race = request["hand"], Race(table)
+    whim = WHIM * (1 + max(0, table.idle - PATIENCE))
     options = []
     if "pass" in request["actions"]:
         options.append((race.value(race.our_turns(hand)), {"action": "pass"}))
     for claim, cards in candidates(request, race):
-        value = weigh_play(table, race, hand, claim, cards) + WHIM * table.random.random()
+        value = weigh_play(table, race, hand, claim, cards) + whim * table.random.random()
         options.append((value, {"action": "play", "claim": claim, "cards": cards}))
     return max(options, key=lambda option: option[0])[1]
 

@@ -17,6 +17,7 @@ class Table:
         self.cards = None
         self.standing = None  # the claim to follow
         self.run = 0  # how many cards in a row were claimed as that rank
+        self.idle = 0  # plays since the game last came any nearer to its end
         self.play = None  # a play still in question: `cards` has it in its player's hand
 
     def update(self, request):
@@ -85,6 +86,7 @@ class Table:
         elif kind == "play":
             self._let_stand()
             self.play = event
+            self.idle += 1
         elif kind == "challenge":
             self._show(event)
         elif kind in ("draw", "pick_up"):
@@ -100,6 +102,8 @@ class Table:
             cards.move_unseen(event["count"], PILE, ASIDE)
         if kind in ("pick_up", "set_aside"):
             self.standing = None
+        if kind in ("game_start", "draw", "set_aside", "out"):
+            self.idle = 0
 
     def _let_stand(self):
         """Nobody has challenged the play in question, if there is one."""
