@@ -11,4 +11,6 @@ def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("REFEREE_CACHE", str(shared / "cache"))
         patch.setenv("COLUMNS", "80")
+        # Tests use a Docker engine only if they are pointed at one.
+        patch.setenv("DOCKER_HOST", os.environ.get("DOCKER_HOST", f"unix://{base}/no-engine"))
         yield

@@ -14,6 +14,11 @@ class BoardFormat(StrEnum):
     markdown = "markdown"
 
 
+class ReportFormat(StrEnum):
+    table = "table"
+    json = "json"
+
+
 class SandboxChoice(StrEnum):
     auto = "auto"
     bubblewrap = "bubblewrap"

@@ -3,12 +3,12 @@
 import shlex
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
 from referee.cli import options
-from referee.cli.options import BoardFormat
+from referee.cli.options import BoardFormat, ReportFormat
 from referee.errors import UsageError
 
 if TYPE_CHECKING:
@@ -145,4 +145,40 @@ def _rehearse(config: "Config", folder: Path, chosen: "RunOptions", format: Boar
     print_lines(map(one_line, [*brief(plan, missing, history), "", *field, "", closing]))
 
 
-COMMANDS = (init, tournament)
+def doctor(
+    sandbox: Annotated[
+        options.SandboxChoice | None,
+        typer.Option(metavar="NAME", help="Only this one: bubblewrap, landlock, docker or none."),
+    ] = None,
+    format: Annotated[ReportFormat, typer.Option(help="How to print the findings.")] = (
+        ReportFormat.table
+    ),
+) -> None:
+    """Probe each sandbox, and print what it guarantees on this machine."""
+    from rich.console import Console
+
+    from referee.cli.console import ConsoleAnnouncer
+    from referee.cli.output import print_json
+    from referee.doctor.checkup import examine
+    from referee.doctor.findings import findings_data, findings_table
+    from referee.records.specs import SandboxName
+    from referee.sandbox.choose import choose_sandbox
+    from referee.sandbox.guarantees import GUARANTEES
+
+    announcer = ConsoleAnnouncer()
+    only = choose_sandbox(announcer.warn) if sandbox == "auto" else sandbox
+    names = [name for name in get_args(SandboxName) if only in (None, name)]
+    with announcer.progress("Probing", len(names) * len(GUARANTEES), "guarantee") as advance:
+        checkups = [examine(name, advance) for name in names]
+    if format is ReportFormat.json:
+        print_json(findings_data(checkups))
+    else:
+        Console().print(findings_table(checkups))
+    usable = [
+        each for each in checkups if not each.unavailable and (only or each.sandbox != "none")
+    ]
+    if not usable or any(checkup.failed for checkup in checkups):
+        raise typer.Exit(1)
+
+
+COMMANDS = (init, tournament, doctor)

@@ -58,7 +58,7 @@ class Docker(Sandbox):
         ]
         if launch.folder:
             mounts.append(Mount(_HOME, str(launch.folder), "bind", read_only=not launch.building))
-        # An image's volumes, and the default /dev/shm, would be storage beyond the disk limit.
+        # An image's volumes would be storage beyond the disk limit.
         tmpfs = dict.fromkeys(set(image.get("Volumes") or ()) - {_HOME}, "ro")
         tmpfs[_SCRATCH] = f"rw,exec,mode=1777,size={caps.disk + DISK_SLACK}"
         ulimits = {"core": 0, "nofile": 1024, "fsize": caps.disk + DISK_SLACK}
@@ -76,7 +76,8 @@ class Docker(Sandbox):
             "use_config_proxy": False,
             "host_config": engine().create_host_config(
                 network_mode="none",
-                ipc_mode="none",
+                ipc_mode="private",
+                shm_size=DISK_SLACK,  # room for the semaphores of Python's multiprocessing
                 read_only=True,
                 cap_drop=["ALL"],
                 security_opt=["no-new-privileges"],

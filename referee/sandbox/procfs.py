@@ -132,3 +132,8 @@ def unlinked_bytes(pids: Iterable[int]) -> int:
                 if not found.st_nlink:
                     files[found.st_dev, found.st_ino] = found.st_blocks * 512
     return sum(files.values())
+
+
+def running(marker: str) -> list[int]:
+    """The processes whose command line holds `marker`."""
+    return [pid for pid in _numbered("/proc") if marker.encode() in read(f"/proc/{pid}/cmdline")]
