@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from referee import __version__
-from referee.cli import organiser, reader
+from referee.cli import author, organiser, reader
 from referee.errors import RefereeError, UsageError
 from referee.text import printable
 
@@ -21,6 +21,7 @@ app = typer.Typer(
 for panel, commands in {
     "Run a tournament": organiser.COMMANDS,
     "Read the results": reader.COMMANDS,
+    "Write a bot": author.COMMANDS,
 }.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)

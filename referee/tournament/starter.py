@@ -1,9 +1,11 @@
-"""The tournament that `referee init` writes."""
+"""The files that `referee init` and `referee new-bot` write."""
 
+import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from referee.bots.samples import sample_folders
-from referee.bots.source import read_source, unpack
+from referee.bots.source import read_source
 from referee.errors import UsageError
 
 _CONFIG = """\
@@ -29,11 +31,27 @@ bots:
 def write_starter(folder: Path) -> Path:
     """Returns the config's path. Nothing that exists is overwritten."""
     config, bot = folder / "tournament.yaml", folder / "bots" / "my-bot"
-    if folder.exists() and not folder.is_dir():
-        raise UsageError(f"{folder} is a file. Give the name of a folder.")
-    for path in (config, bot):
-        if path.exists():
-            raise UsageError(f"{path} exists already, and was left alone. Choose another folder.")
-    unpack(read_source(sample_folders()["honest"]).archive, bot)
+    _check_room(folder, [config, bot])
+    copy_sample("honest", bot)
     config.write_text(_CONFIG, encoding="utf-8")
     return config
+
+
+def copy_sample(name: str, folder: Path) -> list[Path]:
+    """Returns the files that it wrote. Nothing that exists is overwritten."""
+    source = read_source(sample_folders()[name])
+    files = {folder / relative: file for relative, file in source.files.items()}
+    _check_room(folder, files)
+    for path, file in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(file.content)
+    return list(files)
+
+
+def _check_room(folder: Path, paths: Iterable[Path]) -> None:
+    for place in (folder, *folder.parents):
+        if os.path.lexists(place) and not place.is_dir():
+            raise UsageError(f"{place} is a file. Give the name of a folder.")
+    for path in paths:
+        if os.path.lexists(path):
+            raise UsageError(f"{path} exists already, and was left alone. Choose another folder.")

@@ -1,0 +1,226 @@
+"""Trying a bot out as the contest would, at each table size, until it faults.
+
+At each table the first game is a guided tour of the protocol. Ordinary games follow for as long
+as they are cheap, to find the mistakes that only an unusual hand brings out.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import get_args
+
+from msgspec.structs import replace
+
+from referee.authoring.buffering import sits_on_its_answer
+from referee.authoring.desk import Desk, build
+from referee.authoring.tour import Guide, Quitter
+from referee.bots.languages import LANGUAGES
+from referee.bots.workshop import Built, Workshop
+from referee.config.settings import Config
+from referee.errors import SubmissionError
+from referee.game.events import Event, Out
+from referee.game.moves import IllegalMoveError, Move
+from referee.game.rules import TABLE_SIZES
+from referee.game.state import Game
+from referee.match.bot_player import BotPlayer, hello_line
+from referee.match.deals import dealer
+from referee.match.players import ForfeitError, Player
+from referee.match.table import play_game, seated
+from referee.records.results import TICKS_PER_MS, Fault, Usage
+from referee.records.specs import Bot, Limits, MatchSpec, SandboxName
+from referee.tournament.naming import derive_key
+
+OPENING = "play (opening)"
+OWN_OUT = "out (its own)"
+REQUESTS = ("hello", OPENING, "play", "challenge", "bye")
+EVENTS = (*(str(event.__struct_config__.tag) for event in get_args(Event)), OWN_OUT)
+
+_GAMES = 8  # at each table, at most
+_THINKING_MS = 500  # at each table, beyond which nothing is played that is not needed
+LONG_GAME = 200  # decisions of one seat
+
+
+@dataclass
+class Trial:
+    """What happened at one table. Requests and events count once they have been answered."""
+
+    players: int
+    in_contest: bool
+    requests: set[str] = field(default_factory=set)
+    events: set[str] = field(default_factory=set)
+    times: list[list[float]] = field(default_factory=list)  # milliseconds, by game and decision
+    usage: Usage = field(default_factory=Usage)
+    fault: Fault | None = None
+
+    @property
+    def decisions(self) -> list[float]:
+        return [ms for game in self.times for ms in game]
+
+    @property
+    def unmet(self) -> list[str]:
+        requests = [f"the request {name}" for name in REQUESTS if name not in self.requests]
+        return requests + [f"the event {name}" for name in EVENTS if name not in self.events]
+
+
+@dataclass
+class Checkup:
+    limits: Limits
+    bot: Bot | None = None
+    sandbox: SandboxName | None = None
+    broken: str | None = None  # why it cannot be read or built
+    trials: list[Trial] = field(default_factory=list)
+
+    @property
+    def passed(self) -> bool:
+        return not self.broken and not any(t.fault and t.in_contest for t in self.trials)
+
+
+def check_bot(argument: str, desk: Desk) -> Checkup:
+    config = desk.config
+    checkup = Checkup(config.limits)
+    try:
+        checkup.bot = desk.read(argument)
+        workshop = desk.open_workshop()
+        bot, built = build(workshop, checkup.bot, config.limits)
+    except SubmissionError as error:
+        checkup.broken = str(error)
+        return checkup
+    checkup.sandbox = built.sandbox.name
+
+    in_contest = config.table_sizes or TABLE_SIZES
+    for players in sorted(TABLE_SIZES, key=lambda players: players not in in_contest):
+        trial, spec = Trial(players, players in in_contest), _spec(bot, players, config)
+        first = not checkup.trials
+        checkup.trials.append(trial)
+        trial.fault = _unflushed(spec, bot, built) if first else None
+        if not trial.fault:
+            _try_table(trial, spec, spec.seats.index(bot), workshop, may_go_long=first)
+        if trial.fault:
+            break
+    return checkup
+
+
+def overdraft(times: list[float], limits: Limits) -> float:
+    """What these decisions took from the bank, in milliseconds."""
+    return sum(max(0, int(ms) - limits.decision_ms) for ms in times)
+
+
+def strains_the_bank(times: list[float], limits: Limits) -> bool:
+    """Whether a long game at this pace would empty it."""
+    return overdraft(times, limits) * LONG_GAME > limits.bank_ms * len(times)
+
+
+def _spec(bot: Bot, players: int, config: Config) -> MatchSpec:
+    key = derive_key(config.seed or "", "check", players)
+    seat = dealer(key, 0, players)  # the last to be asked to open, so it sees the others pass
+    seats = tuple(bot if other == seat else None for other in range(players))
+    games = max(config.games_per_match, _GAMES)
+    return MatchSpec("check", seats, games, config.rules, config.limits, key)
+
+
+def _unflushed(spec: MatchSpec, bot: Bot, built: Built) -> Fault | None:
+    seat = spec.seats.index(bot)
+    hello = hello_line(spec, seat)
+    with suppress(SubmissionError):  # it cannot start, and the trial will say so
+        if sits_on_its_answer(built, hello, spec.limits):
+            language = LANGUAGES.get(bot.program.language or "")
+            message = (
+                "No reply to hello: the answer stays in its output buffer. After every reply, "
+                f"flush its output{f', as in {language.flush}' if language else ''}."
+            )
+            return Fault(seat, "timeout", 0, message, True, hello.decode().strip())
+    return None
+
+
+def _try_table(
+    trial: Trial, spec: MatchSpec, seat: int, workshop: Workshop, *, may_go_long: bool
+) -> None:
+    with seated(spec, workshop) as players, suppress(_Enough):
+        bot = players[seat]
+        assert isinstance(bot, BotPlayer)
+        trial.usage = bot.usage
+        examinee = _Examinee(bot, trial, spec.limits, may_go_long)
+        for number, opponents in enumerate(_opponents(trial, seat, players)):
+            opponents[seat] = examinee
+            play_game(spec, number, opponents)
+    if not trial.fault:
+        trial.requests.add("bye")
+
+
+def _opponents(trial: Trial, seat: int, sparring: list[Player]) -> Iterator[list[Player]]:
+    """The players of each game. The second has a forfeit before the bot's first request."""
+    guides: list[Player] = [Guide(seat, trial.players)] * trial.players
+    yield guides.copy()
+    with_quitter = sparring.copy()
+    with_quitter[(seat + 2) % trial.players] = Quitter()
+    yield with_quitter
+    for number in range(2, _GAMES):
+        yield (guides if number % 2 == 0 and not _has_met_all(trial) else sparring).copy()
+
+
+def _has_met_all(trial: Trial) -> bool:
+    return trial.requests | {"bye"} >= set(REQUESTS) and trial.events >= set(EVENTS)
+
+
+class _Enough(Exception):
+    """Leaves a table in the middle of a game."""
+
+
+class _Examinee(Player):
+    """Stands between the table and the bot, and notes down what passes."""
+
+    def __init__(self, bot: BotPlayer, trial: Trial, limits: Limits, may_go_long: bool) -> None:
+        self._bot = bot
+        self._trial = trial
+        self._limits = limits
+        self._may_go_long = may_go_long
+        self._thought = 0.0
+
+    def begin(self, game: Game, seat: int) -> None:
+        self._game = game
+        self._trial.times.append([])
+        try:
+            self._bot.begin(game, seat)
+        except ForfeitError as error:
+            raise self._fail(error) from None
+        self._trial.requests.add("hello")
+
+    def decide(self, game: Game) -> Move:
+        trial = self._trial
+        if self._thought > _THINKING_MS and _has_met_all(trial) and not self._needs_a_whole_game():
+            raise _Enough
+        told = game.seen[game.seat].copy()
+        try:
+            move = self._bot.decide(game)
+        except ForfeitError as error:
+            raise self._fail(error) from None
+        actions = game.actions
+        trial.requests.add(
+            "challenge" if "accept" in actions else OPENING if "pass" in actions else "play"
+        )
+        for event in told:
+            own = isinstance(event, Out) and event.seat == game.seat
+            trial.events.add(OWN_OUT if own else str(event.__struct_config__.tag))
+        trial.times[-1].append(self._bot.ticks / TICKS_PER_MS)
+        self._thought += trial.times[-1][-1]
+        return move
+
+    def refused(self, error: IllegalMoveError) -> None:
+        try:
+            self._bot.refused(error)
+        except ForfeitError as forfeit:
+            raise self._fail(forfeit) from None
+
+    def _needs_a_whole_game(self) -> bool:
+        """The tour is too short to empty the bank of a bot that is a little too slow."""
+        trial = self._trial
+        in_first_ordinary_game = len(trial.times) == 2
+        return (
+            self._may_go_long
+            and in_first_ordinary_game
+            and strains_the_bank(trial.decisions, self._limits)
+        )
+
+    def _fail(self, error: ForfeitError) -> _Enough:
+        self._trial.fault = replace(error.fault, move=len(self._game.moves))
+        return _Enough()

@@ -1,0 +1,113 @@
+"""A checkup in words."""
+
+from collections.abc import Iterator
+from statistics import median
+from typing import Literal, NamedTuple
+
+from referee.authoring.check import (
+    EVENTS,
+    LONG_GAME,
+    REQUESTS,
+    Checkup,
+    Trial,
+    overdraft,
+    strains_the_bank,
+)
+from referee.bots.languages import LANGUAGES
+from referee.records.results import Fault
+from referee.records.specs import Bot, Limits
+from referee.report.narration import describe_fault
+from referee.text import count, duration, listing, size
+
+Mark = Literal["ok", "warn", "FAIL"]
+
+_CLOSE = 0.8  # of a limit
+
+
+class Item(NamedTuple):
+    mark: Mark
+    title: str
+    detail: str
+
+
+def checklist(checkup: Checkup) -> Iterator[Item]:
+    if checkup.bot is None:
+        yield Item("FAIL", "Submission", checkup.broken or "")
+        return
+    yield Item("ok", "Submission", _describe(checkup.bot))
+    if checkup.broken:
+        yield Item("FAIL", "Build", checkup.broken)
+        return
+    program = checkup.bot.program
+    built = program.build or ("its Dockerfile" if program.dockerfile else "nothing to build")
+    yield Item("ok", "Build", built)
+    yield Item("warn" if checkup.sandbox == "none" else "ok", "Sandbox", str(checkup.sandbox))
+    yield from map(_table, checkup.trials)
+    if checkup.passed:
+        trials = [trial for trial in checkup.trials if not trial.fault]
+        yield _coverage("Requests", REQUESTS, [trial.requests for trial in trials])
+        yield _coverage("Events", EVENTS, [trial.events for trial in trials])
+        yield from _headroom(trials, checkup.limits)
+
+
+def _describe(bot: Bot) -> str:
+    program = bot.program
+    language = f"{LANGUAGES[program.language].title}, " if program.language else ""
+    return f"{language}run as `{' '.join(program.run)}`" if program.run else f"{language}an image"
+
+
+def _table(trial: Trial) -> Item:
+    title = f"Table of {trial.players}"
+    if trial.fault:
+        detail = _explain(trial.fault)
+        if trial.in_contest:
+            return Item("FAIL", title, detail)
+        return Item("warn", title, f"The contest has no such table, but: {detail}")
+    played = f"{count(len(trial.decisions), 'decision')} in {count(len(trial.times), 'game')}"
+    if trial.unmet:
+        return Item("warn", title, f"{played}, but its play never led to {listing(trial.unmet)}")
+    return Item("ok", title, played)
+
+
+def _explain(fault: Fault) -> str:
+    _, *evidence = describe_fault(fault, "")
+    return "\n".join([f"{fault.kind}: {fault.message}", *evidence])
+
+
+def _coverage(title: str, wanted: tuple[str, ...], by_table: list[set[str]]) -> Item:
+    met = [name for name in wanted if all(name in names for names in by_table)]
+    return Item("ok" if len(met) == len(wanted) else "warn", title, ", ".join(met))
+
+
+def _headroom(trials: list[Trial], limits: Limits) -> Iterator[Item]:
+    startup = max(trial.usage.startup_ms for trial in trials)
+    yield Item(_mark(startup, limits.startup_ms), "Start-up", _time(startup, limits.startup_ms))
+
+    if times := [ms for trial in trials for ms in trial.decisions]:
+        usual, slowest = median(times), max(times)
+        detail = f"median {duration(usual / 1000)}, slowest {_time(slowest, limits.decision_ms)}"
+        # One slow decision is what the bank is for.
+        mark = _mark(usual if limits.bank_ms else slowest, limits.decision_ms)
+        yield Item(mark, "Decisions", detail)
+    if times and limits.bank_ms:
+        drawn = max(overdraft(game, limits) for trial in trials for game in trial.times)
+        detail = f"at most {_time(drawn, limits.bank_ms)} in a game"
+        if strains_the_bank(times, limits):
+            detail += f". At this pace a game of {LONG_GAME} decisions would empty it."
+            yield Item("warn", "Time bank", detail)
+        else:
+            yield Item(_mark(drawn, limits.bank_ms), "Time bank", detail)
+
+    if memory := max(trial.usage.peak_memory for trial in trials):
+        detail = f"{size(memory)} of {size(limits.memory)} ({memory / limits.memory:.0%})"
+        yield Item(_mark(memory, limits.memory), "Memory", detail)
+    else:
+        yield Item("warn", "Memory", "not measured in this sandbox")
+
+
+def _time(used_ms: float, limit_ms: int) -> str:
+    return f"{duration(used_ms / 1000)} of {duration(limit_ms / 1000)} ({used_ms / limit_ms:.0%})"
+
+
+def _mark(used: float, limit: int) -> Mark:
+    return "warn" if used >= _CLOSE * limit else "ok"

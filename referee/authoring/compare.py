@@ -1,0 +1,200 @@
+"""Is A better than B?
+
+One observation is a *pair* of short matches, one with A and one with B in the same seat, and all
+else alike. Pairs reach the test in the schedule's order, however the workers finish them, so the
+answer does not depend on how many there are.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count as numbers
+from itertools import cycle, islice
+from statistics import fmean
+
+from referee.authoring.desk import Desk, broken
+from referee.authoring.opponents import python_samples
+from referee.config.field import Field, read_field
+from referee.config.settings import Config
+from referee.errors import RefereeError
+from referee.execution.executor import Executor
+from referee.execution.local import LocalPool
+from referee.game.rules import TABLE_SIZES
+from referee.records.match import MatchResult
+from referee.records.plan import Conditions
+from referee.records.results import FaultKind
+from referee.records.specs import Bot, MatchSpec, Scoring
+from referee.stats.finishes import WHOLE, Finish, by_seat, place_shares
+from referee.stats.sequential import FIRST_LOOK, PairedTest
+from referee.stats.standings import seat_scores
+from referee.text import count
+from referee.tournament.hosting import warn_if_unguarded
+from referee.tournament.lots import Lots
+from referee.tournament.naming import derive_key
+from referee.tournament.qualifying import build_all, qualify
+
+# Starting a table's bots costs about as much as this many games. Longer matches would put off
+# the first look, and shorter ones would spend most of the time on starting.
+_MATCH_LENGTH = 10
+
+
+@dataclass(frozen=True)
+class Pair:
+    seat: int
+    matches: tuple[MatchSpec, MatchSpec]
+
+    @property
+    def games(self) -> int:
+        return sum(match.games for match in self.matches)
+
+
+@dataclass
+class Side:
+    label: str
+    bot: Bot
+    scores: list[float] = field(default_factory=list)  # its mean in each match
+    faults: Counter[FaultKind] = field(default_factory=Counter)
+
+    @property
+    def score(self) -> float | None:
+        return fmean(self.scores) if self.scores else None
+
+
+class Comparison:
+    """It holds the answer so far, also if `run` is interrupted."""
+
+    def __init__(self, a: Bot, b: Bot, seed: str, margin: float, max_games: int) -> None:
+        self.sides = (Side("A", a), Side("B", b))
+        self.seed = seed
+        self.margin = margin
+        self.max_games = max_games
+        self.test = PairedTest(margin)
+        self.games = 0
+        self.opponents: list[Bot] = []
+
+    def run(self, desk: Desk, workers: int | None) -> None:
+        config, announcer = desk.config, desk.announcer
+        rivals = _read_opponents(desk)
+        with LocalPool(workers, config.limits, desk.sources.__getitem__, announcer.warn) as pool:
+            hosting = desk.hosting(rivals.paths, rivals.bots)
+            warn_if_unguarded(hosting.sandbox, pool.equip(hosting, rivals.bots), announcer.warn)
+            self._build_sides(desk, pool)
+            conditions = Conditions(self.seed, config.rules, config.limits, hosting.sandbox)
+            self.opponents = _admit(rivals, conditions, desk, pool)
+            pairs = self._schedule(config)
+            announcer.say(
+                f"Playing up to {count(len(pairs), 'pair')} of matches against "
+                f"{count(len(self.opponents), 'opponent')}. Sandbox: {hosting.sandbox}."
+            )
+            if len(pairs) < FIRST_LOOK:
+                announcer.warn(f"A verdict takes at least {FIRST_LOOK} pairs. Raise --max-games.")
+            with announcer.progress("Comparing", len(pairs), "pair") as advance:
+                for pair, results in _play_in_order(pairs, pool):
+                    self._add(pair, results, desk)
+                    advance()
+                    if self.test.settled:
+                        break
+
+    def _build_sides(self, desk: Desk, pool: Executor) -> None:
+        bots = [side.bot for side in self.sides]
+        built, unbuilt = build_all(bots, desk.config.limits, pool, desk.announcer)
+        if unbuilt:
+            raise broken(unbuilt[0].origin, unbuilt[0].reason)
+        for side, bot in zip(self.sides, built, strict=True):
+            side.bot = bot
+        if built[0].program == built[1].program:
+            desk.announcer.warn("A and B have the same files and commands.")
+
+    def _schedule(self, config: Config) -> list[Pair]:
+        # A small budget is spread over more, shorter matches, so that the test gets to look.
+        length = min(_MATCH_LENGTH, config.games_per_match, self.max_games // (4 * FIRST_LOOK) or 1)
+        fillable = [size for size in TABLE_SIZES if size - 1 <= len(self.opponents)]
+        sizes = config.table_sizes or fillable or TABLE_SIZES[:1]
+        pairs, games = [], 0
+        for number in numbers():
+            pair = self._draw_pair(number, sizes, length, config)
+            games += pair.games
+            if games > self.max_games:
+                break
+            pairs.append(pair)
+        return pairs
+
+    def _draw_pair(self, number: int, sizes: Sequence[int], length: int, config: Config) -> Pair:
+        key = derive_key(self.seed, "compare", number)
+        lots = Lots(key, "table")
+        players = sizes[lots.numbers(1, len(sizes))[0]]
+        seat = int(lots.numbers(1, players)[0])
+        drawn = islice(cycle(lots.order(len(self.opponents))), players - 1)
+        others = [self.opponents[index] for index in drawn]
+        games = -(-length // players) * players  # so that all deal equally often
+        a, b = (
+            MatchSpec(
+                f"{number}{side.label}",
+                (*others[:seat], side.bot, *others[seat:]),
+                games,
+                config.rules,
+                config.limits,
+                key,
+            )
+            for side in self.sides
+        )
+        return Pair(seat, (a, b))
+
+    def _add(self, pair: Pair, results: Sequence[MatchResult], desk: Desk) -> None:
+        for side, result in zip(self.sides, results, strict=True):
+            side.scores.append(mean_score(result, pair.seat, desk.config.scoring))
+            marks = result.tallies[pair.seat].faults
+            if marks and not side.faults:
+                faults = result.games()[marks[0].game].faults
+                fault = next(fault for fault in faults if fault.seat == pair.seat)
+                desk.announcer.warn(
+                    f"{side.label} ({side.bot.origin}) faulted, which counts as coming last. "
+                    f"{fault.kind}: {fault.message}"
+                )
+            side.faults.update(mark.kind for mark in marks)
+        a, b = self.sides
+        self.test.add(a.scores[-1] - b.scores[-1])
+        self.games += pair.games
+
+
+def mean_score(result: MatchResult, seat: int, scoring: Scoring) -> float:
+    """The leaderboard's score; or with `loser`, the share of games in which it was not last."""
+    places, players = result.outcomes.places, len(result.tallies)
+    if scoring == "places":
+        return float(seat_scores(places, players)[:, seat].mean())
+    finishes = (Finish(tuple(game), 0) for game in by_seat(places, players).tolist())
+    return 1 - fmean(place_shares(finish)[seat, -1] / WHOLE for finish in finishes)
+
+
+def _read_opponents(desk: Desk) -> Field:
+    if desk.config.entrants:
+        return read_field(desk.config, desk.keep)
+    return Field([desk.read(sample) for sample in python_samples()], [], [])
+
+
+def _admit(rivals: Field, conditions: Conditions, desk: Desk, pool: Executor) -> list[Bot]:
+    """Those that the contest would let play."""
+    config, announcer = desk.config, desk.announcer
+    bots, excluded = build_all(rivals.bots, config.limits, pool, announcer)
+    if config.entrants and config.qualify:
+        sizes = config.table_sizes or TABLE_SIZES
+        passed, failed = qualify(bots, conditions, sizes[len(sizes) // 2], pool, announcer)
+        bots = [bot for bot in bots if bot.name in passed]
+        excluded += failed
+    for left in sorted([*rivals.excluded, *excluded], key=lambda left: left.name):
+        announcer.warn(f"{left.name} is left out: {left.reason.splitlines()[0]}")
+    if not bots:
+        raise RefereeError("None of the opponents can play.")
+    return bots
+
+
+def _play_in_order(
+    pairs: Sequence[Pair], pool: Executor
+) -> Iterator[tuple[Pair, list[MatchResult]]]:
+    playing = pool.play(match for pair in pairs for match in pair.matches)
+    finished: dict[str, MatchResult] = {}
+    for pair in pairs:
+        while any(match.name not in finished for match in pair.matches):
+            spec, result = next(playing)
+            finished[spec.name] = result
+        yield pair, [finished.pop(match.name) for match in pair.matches]

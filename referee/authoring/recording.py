@@ -1,0 +1,61 @@
+"""One seat's side of a stored game."""
+
+from contextlib import suppress
+
+from referee.authoring.desk import Desk
+from referee.bots.source import digest_of
+from referee.errors import RefereeError, UsageError
+from referee.game.moves import IllegalMoveError, Move
+from referee.match.replay import Exchange, dealt, fault_of, step_through, transcript
+from referee.records.results import game_id
+from referee.records.specs import Bot
+from referee.text import one_line
+from referee.tournament.results import Results, StoredGame
+
+
+class Recording:
+    """All that one process was sent, up to the end of a stored game."""
+
+    def __init__(self, results: Results, game: StoredGame, seat: int) -> None:
+        game.check_seat(seat)
+        self.results = results
+        self.game = game
+        self.seat = seat
+        self.spec = results.spec(game.match)
+        self.records = results.store.games(game.match.name)
+        try:
+            self.exchanges = list(transcript(self.spec, self.records, seat, game.number))
+        except IllegalMoveError as error:
+            raise RefereeError(
+                f"The record of {game.id} does not replay: {error}. Try `referee verify`."
+            ) from None
+        if not self.exchanges:
+            raise UsageError(
+                f"{one_line(game.bots[seat])} had retired by game {game.id}, and was sent "
+                f"nothing. Its last game was {game_id(game.match.name, self._last_started())}."
+            )
+
+    def _last_started(self) -> int:
+        faults = (fault_of(record, self.seat) for record in self.records)
+        return sum(not fault or fault.kind != "retired" for fault in faults) - 1
+
+    def stored_bot(self, desk: Desk) -> Bot:
+        bot = self.results.plan.bots[self.game.match.seats[self.seat]]
+        if digest := bot.program.source:
+            archive = self.results.store.source(digest)
+            # The build cache trusts digests, and a results folder may be anyone's.
+            with suppress(ValueError):
+                if digest_of(archive) == digest:
+                    desk.sources[digest] = archive
+            if digest not in desk.sources:
+                raise RefereeError(f"The stored source of {one_line(bot.name)} is damaged.")
+        return bot
+
+    def try_move(self, exchange: Exchange, move: Move) -> None:
+        """Raises IllegalMoveError if the move would not have been allowed at that point."""
+        record = self.records[exchange.game]
+        game = dealt(record, self.spec.rules)
+        for index in step_through(game, record):
+            if index == exchange.move_index:
+                game.apply(move)
+                return
