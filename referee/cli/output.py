@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from rich.console import Console
 
 from referee.cli.options import BoardFormat
+from referee.report.details import BotDetails, detailed_csv, detailed_data
+from referee.report.details_tables import markdown_details, terminal_details
 from referee.report.leaderboard import Leaderboard, as_csv, as_data, as_markdown
 from referee.report.terminal import leaderboard_table
 
@@ -28,3 +30,14 @@ def print_leaderboard(board: Leaderboard, format: BoardFormat) -> None:
         print_json(as_data(board))
     else:
         print((as_csv if format is BoardFormat.csv else as_markdown)(board), end="", flush=True)
+
+
+def print_details(board: Leaderboard, details: list[BotDetails], format: BoardFormat) -> None:
+    if format is BoardFormat.table:
+        Console().print(leaderboard_table(board), terminal_details(board, details))
+    elif format is BoardFormat.json:
+        print_json(detailed_data(board, details))
+    elif format is BoardFormat.csv:
+        print(detailed_csv(board, details), end="", flush=True)
+    else:
+        print(as_markdown(board) + markdown_details(board, details), end="", flush=True)

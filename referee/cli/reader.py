@@ -10,10 +10,13 @@ import typer
 
 from referee.cli import options
 from referee.cli.options import BoardFormat
+from referee.errors import UsageError
 from referee.text import count, one_line
 
 if TYPE_CHECKING:
     from referee.tournament.results import Results
+
+DEFAULT_REPLAYS = 200
 
 _Bot = Annotated[str | None, typer.Option("--bot", metavar="NAME", help="Only this bot's games.")]
 
@@ -33,14 +36,53 @@ def leaderboard(
     players: Annotated[
         int | None, typer.Option(metavar="N", help="Only the tables of this size.")
     ] = None,
+    details: Annotated[
+        bool, typer.Option("--details", help="Add lies, challenges, places, times and faults.")
+    ] = False,
     run: options.Run = None,
 ) -> None:
     """Print the standings."""
-    from referee.cli.output import print_leaderboard
+    from referee.cli.output import print_details, print_leaderboard
+    from referee.report.details import gather_details
     from referee.report.leaderboard import Leaderboard
 
     with open_results(folder, run) as results:
-        print_leaderboard(Leaderboard.of(results.plan, results.outcomes(), players), format)
+        board = Leaderboard.of(results.plan, results.outcomes(), players)
+        if details:
+            print_details(board, gather_details(results, players), format)
+        else:
+            print_leaderboard(board, format)
+
+
+def report(
+    folder: options.ResultsFolder,
+    private: Annotated[
+        bool, typer.Option("--private", help="Add the bots' notes, logs and paths.")
+    ] = False,
+    reveal_seed: Annotated[
+        bool, typer.Option("--reveal-seed", help="Add the seed. Only once entries are closed!")
+    ] = False,
+    replays: Annotated[
+        int,
+        typer.Option(
+            min=0, metavar="N", help="Games to replay; more if every bot and fault needs it."
+        ),
+    ] = DEFAULT_REPLAYS,
+    run: options.Run = None,
+) -> None:
+    """Write a website with the leaderboard, a page per bot and replays, to DIR/report."""
+    from referee.cli.console import ConsoleAnnouncer
+    from referee.report.site.build import write_report
+
+    with open_results(folder, run) as results:
+        written = write_report(results, replays=replays, private=private, reveal_seed=reveal_seed)
+    announcer = ConsoleAnnouncer()
+    announcer.say(f"Figures from {count(written.games, 'game')}; replays of {written.replays:,}.")
+    if private:
+        announcer.warn("This report holds every bot's notes and logs. Do not publish it.")
+    if reveal_seed:
+        announcer.warn("This report holds the seed, which gives away the deals of any later run.")
+    print(written.index)
 
 
 def runs(folder: options.ResultsFolder) -> None:
@@ -74,17 +116,30 @@ def replay(
     seat: Annotated[
         int | None, typer.Option(metavar="N", help="Show only what this seat knew.")
     ] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write it as one page for a browser.")
+    ] = None,
+    private: Annotated[
+        bool, typer.Option("--private", help="Add notes and logs to the page.")
+    ] = False,
     run: options.Run = None,
 ) -> None:
     """Show one game, move by move."""
     from referee.cli.output import print_lines
     from referee.report.narration import tell_game
+    from referee.report.site.build import write_replay
 
+    if private and html is None:
+        raise UsageError("--private goes with --html. In the terminal, notes are always shown.")
     with open_results(folder, run) as results:
         stored = results.find_game(game)
         if seat is not None:
             stored.check_seat(seat)
-        print_lines(tell_game(stored, results.plan.conditions.rules, seat))
+        if html is None:
+            print_lines(tell_game(stored, results.plan.conditions.rules, seat))
+        else:
+            write_replay(results, stored, html, seat=seat, private=private)
+            print(html)
 
 
 def export(
@@ -145,4 +200,4 @@ def verify(
     print_lines(f"{title}: {value}" for title, value in hashes.items())
 
 
-COMMANDS = (leaderboard, games, replay, export, verify, runs)
+COMMANDS = (leaderboard, report, games, replay, export, verify, runs)

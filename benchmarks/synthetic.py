@@ -1,0 +1,116 @@
+"""Large results in little time: a real plan and store, filled from a small pool of real games.
+
+Leaderboards and reports read them like any others. `referee verify` does not pass them, since
+their deals are not the seed's.
+"""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from random import Random
+
+import msgspec
+
+from referee.cli.console import ConsoleAnnouncer
+from referee.config.settings import default_config
+from referee.game.moves import Move
+from referee.game.rules import Rules
+from referee.game.state import Game
+from referee.match.players import ForfeitError, SparringPartner
+from referee.match.table import play_game
+from referee.records.match import MatchResult, encode_game, pack_games, seal
+from referee.records.plan import Conditions, Plan
+from referee.records.results import FAULT_KINDS, Fault, Usage
+from referee.records.specs import MB, Bot, Limits, MatchSpec, Program
+from referee.records.tally import Tallier
+from referee.stats.standings import seat_scores
+from referee.store.writer import WritableStore
+from referee.tournament.history import History
+from referee.tournament.planning import Entrants, make_plan
+
+_CONDITIONS = Conditions("synthetic", Rules(), Limits(), "bubblewrap")
+_POOL = 8  # matches of each table size
+_FAULTS_PER_DECISION = 1 / 5000  # enough for each bot of a large field to commit every kind
+
+
+def write_results(folder: Path, bots: int, games: int) -> None:
+    """Stops at the first match that makes `games`, so the run is usually a partial one."""
+    plan = _plan(bots, games)
+    chance = Random(0)
+    skills = [chance.random() for _ in range(bots)]
+    with WritableStore(folder) as store:
+        run = store.add_plan(plan)
+        for match in plan.matches:
+            if games <= 0:
+                break
+            players = len(match.seats)
+            length = plan.format.games_at(players)
+            # Of three matches, the one in which the skilled did best: ratings then differ.
+            offered = [_pooled(players, length, pick) for pick in chance.sample(range(_POOL), 3)]
+            result, _ = max(
+                offered,
+                key=lambda pooled: sum(
+                    skills[bot] * points for bot, points in zip(match.seats, pooled[1], strict=True)
+                ),
+            )
+            named = msgspec.structs.replace(result, name=match.name)
+            store.add_match(run, named, plan.names(match))
+            games -= length
+
+
+def _plan(bots: int, games: int) -> Plan:
+    field = [Bot(f"bot{bot:03}", Program(run=("synthetic",))) for bot in range(bots)]
+    config = replace(default_config(), name="synthetic")
+    # A sample takes whole sets, and so can fall a few matches short.
+    matches = max(games // config.games_per_match, 4 * bots) + 20
+    config = replace(config, max_matches=matches)
+
+    def planned(rounds: int) -> Plan:
+        entrants, announcer = Entrants(field, [], {}), ConsoleAnnouncer()
+        settings = replace(config, rounds=rounds)
+        return make_plan(settings, _CONDITIONS, entrants, History(None), announcer)
+
+    plan = planned(1)
+    per_round = sum(plan.format.games_at(len(match.seats)) for match in plan.matches)
+    return plan if per_round >= games else planned(-(-games // per_round))
+
+
+class _Imperfect(SparringPartner):
+    """It takes time, and now and then it faults."""
+
+    def __init__(self, chance: Random) -> None:
+        self._luck = chance
+
+    def decide(self, game: Game) -> Move:
+        if self._luck.random() < _FAULTS_PER_DECISION:
+            kind = self._luck.choice(FAULT_KINDS)
+            raise ForfeitError(Fault(game.seat, kind, 0, "A synthetic fault."))
+        self.ticks = int(self._luck.lognormvariate(3, 1.5))
+        return super().decide(game)
+
+
+@cache
+def _pooled(players: int, games: int, number: int) -> tuple[MatchResult, list[float]]:
+    """A match, and each seat's points in it."""
+    key = f"{players} {number}"
+    rules, limits = _CONDITIONS.rules, _CONDITIONS.limits
+    spec = MatchSpec(key, (None,) * players, games, rules, limits, key.encode())
+    chance = Random(key)
+    seats = [_Imperfect(chance) for _ in range(players)]
+    tallier = Tallier(players, limits.decision_ms)
+    encoded = []
+    for game_number in range(games):
+        game, record = play_game(spec, game_number, seats)
+        tallier.add(record, game.history)
+        encoded.append(encode_game(record))
+    result = MatchResult(
+        name=key,
+        outcomes=tallier.outcomes(),
+        tallies=tallier.seats,
+        usage=[Usage(cpu_ms=500, peak_memory=12 * MB, startup_ms=40)] * players,
+        packed=pack_games(encoded),
+        seals=b"".join(map(seal, encoded)),
+        logs=[""] * players,
+        seconds=0,
+    )
+    return result, seat_scores(result.outcomes.places, players).sum(axis=0).tolist()

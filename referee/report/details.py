@@ -1,0 +1,182 @@
+"""How each bot played. The figures come from the matches' tallies, so no game is replayed."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from referee.records.plan import PlannedMatch
+from referee.records.results import FAULT_KINDS, TICKS_PER_MS, FaultKind, Usage, game_id
+from referee.records.specs import MB
+from referee.records.tally import TIME_BINS, SeatTally
+from referee.report.leaderboard import Leaderboard, as_csv, as_data
+from referee.stats.standings import Standing, seat_scores
+from referee.tournament.results import Results
+
+_SUMMED = (
+    *("plays", "lies", "caught", "asked", "challenges", "right", "picked_up"),
+    *("decisions", "ticks"),
+)
+
+
+class FaultAt(NamedTuple):
+    match: PlannedMatch
+    game: int  # in the match
+    move: int
+
+    @property
+    def game_id(self) -> str:
+        return game_id(self.match.name, self.game)
+
+
+@dataclass
+class Score:
+    games: int = 0
+    points: float = 0
+
+    @property
+    def mean(self) -> float:
+        return self.points / self.games
+
+
+@dataclass
+class BotDetails:
+    """Sums over one bot's matches. Neighbours are keyed by their index in the plan."""
+
+    games: int = 0
+    tally: SeatTally = field(
+        default_factory=lambda: SeatTally(time_bins=[0] * (len(TIME_BINS) + 1))
+    )
+    usage: Usage = field(default_factory=Usage)
+    before: dict[int, Score] = field(default_factory=lambda: defaultdict(Score))
+    after: dict[int, Score] = field(default_factory=lambda: defaultdict(Score))
+    faults: dict[FaultKind, list[FaultAt]] = field(default_factory=dict)
+
+    def add_tally(self, match: PlannedMatch, tally: SeatTally) -> None:
+        total = self.tally
+        for name in _SUMMED:
+            setattr(total, name, getattr(total, name) + getattr(tally, name))
+        total.worst_ticks = max(total.worst_ticks, tally.worst_ticks)
+        total.time_bins = [a + b for a, b in zip(total.time_bins, tally.time_bins, strict=True)]
+        for mark in tally.faults:
+            self.faults.setdefault(mark.kind, []).append(FaultAt(match, mark.game, mark.move))
+
+    def add_usage(self, usage: Usage) -> None:
+        self.usage.cpu_ms += usage.cpu_ms
+        self.usage.peak_memory = max(self.usage.peak_memory, usage.peak_memory)
+        self.usage.startup_ms = max(self.usage.startup_ms, usage.startup_ms)
+
+    def add_score(self, before: int, after: int, games: int, points: float) -> None:
+        self.games += games
+        for score in (self.before[before], self.after[after]):
+            score.games += games
+            score.points += points
+
+    def rates(self) -> dict[str, float | None]:
+        """None where the occasion never came."""
+        tally = self.tally
+        return {
+            "lie_rate": _ratio(tally.lies, tally.plays),
+            "caught_rate": _ratio(tally.caught, tally.lies),
+            "challenge_rate": _ratio(tally.challenges, tally.asked),
+            "right_rate": _ratio(tally.right, tally.challenges),
+            "picked_up_per_game": _ratio(tally.picked_up, self.games),
+        }
+
+    def costs(self) -> dict[str, float | None]:
+        """None where nothing was measured."""
+        tally, usage = self.tally, self.usage
+        return {
+            "mean_decision_ms": _ratio(tally.ticks / TICKS_PER_MS, tally.decisions),
+            "worst_decision_ms": tally.worst_ticks / TICKS_PER_MS if tally.decisions else None,
+            "worst_startup_ms": usage.startup_ms or None,
+            "cpu_ms": usage.cpu_ms or None,
+            "peak_memory_mb": round(usage.peak_memory / MB, 1) or None,
+        }
+
+    def faults_by_kind(self) -> Iterator[tuple[FaultKind, list[FaultAt]]]:
+        return ((kind, self.faults[kind]) for kind in FAULT_KINDS if kind in self.faults)
+
+
+def _ratio(part: float, whole: int) -> float | None:
+    return round(part / whole, 4) if whole else None
+
+
+def gather_details(results: Results, players: int | None = None) -> list[BotDetails]:
+    """In the order of the plan's bots. With `players`, only from the tables of that size."""
+    store = results.store
+    details = [BotDetails() for _ in results.plan.bots]
+    for match in results.played:
+        seats = match.seats
+        if players not in (None, len(seats)):
+            continue
+        scores = seat_scores(store.outcomes(match.name).places, len(seats))
+        points = scores.sum(axis=0).tolist()
+        tallies, usage = store.tallies(match.name), store.usage(match.name)
+        for seat, bot in enumerate(seats):
+            before, after = seats[seat - 1], seats[(seat + 1) % len(seats)]
+            details[bot].add_score(before, after, len(scores), points[seat])
+            details[bot].add_tally(match, tallies[seat])
+            details[bot].add_usage(usage[seat])
+    return details
+
+
+def details_data(board: Leaderboard, row: Standing, bot: BotDetails) -> dict[str, Any]:
+    """One bot's `details` in the JSON. Its page in the report is drawn from the same."""
+
+    def neighbours(scores: dict[int, Score]) -> list[dict[str, Any]]:
+        best_first = sorted(scores.items(), key=lambda item: (-item[1].mean, item[0]))
+        return [
+            {"name": board.plan.bots[other].name, "games": got.games, "score": round(got.mean, 4)}
+            for other, got in best_first
+        ]
+
+    tally = bot.tally
+    return {
+        "plays": tally.plays,
+        "lies": tally.lies,
+        "caught": tally.caught,
+        "chances_to_challenge": tally.asked,
+        "challenges": tally.challenges,
+        "right": tally.right,
+        "picked_up": tally.picked_up,
+        "decisions": tally.decisions,
+        **bot.rates(),
+        **bot.costs(),
+        "decision_times": [
+            {"up_to_percent": percent, "decisions": decisions}
+            for percent, decisions in zip((*TIME_BINS, None), tally.time_bins, strict=True)
+        ],
+        "places": {
+            str(players): [round(games, 2) for games in places]
+            for players, places in row.places.items()
+            if any(places)
+        },
+        "by_bot_before": neighbours(bot.before),
+        "by_bot_after": neighbours(bot.after),
+        "faults_by_kind": {
+            kind: {"count": len(faults), "game": faults[0].game_id, "move": faults[0].move}
+            for kind, faults in bot.faults_by_kind()
+        },
+    }
+
+
+def detailed_data(board: Leaderboard, details: list[BotDetails]) -> dict[str, Any]:
+    data = as_data(board)
+    for entry, row in zip(data["bots"], board.standings.rows, strict=True):
+        entry["details"] = details_data(board, row, details[row.bot])
+    return data
+
+
+def detailed_csv(board: Leaderboard, details: list[BotDetails]) -> str:
+    """The plain CSV, and on each line the figures that are single numbers."""
+    figures = [_single_figures(details[row.bot]) for row in board.standings.rows]
+    added = [list(figures[0])]
+    added += (["" if value is None else str(value) for value in row.values()] for row in figures)
+    lines = as_csv(board).splitlines()
+    return "".join(f"{line},{','.join(more)}\n" for line, more in zip(lines, added, strict=True))
+
+
+def _single_figures(bot: BotDetails) -> dict[str, float | None]:
+    faults = {f"faults_{kind}": len(bot.faults.get(kind, ())) for kind in FAULT_KINDS}
+    return bot.rates() | bot.costs() | faults

@@ -1,0 +1,117 @@
+"""The terms of the contest: in words for readers, and as a config for authors."""
+
+import json
+from collections.abc import Iterator
+
+from msgspec.structs import asdict
+
+from referee.game.rules import PRESETS, Rules
+from referee.records.plan import Plan
+from referee.report.leaderboard import Leaderboard
+from referee.sandbox.guarantees import GUARANTEES
+from referee.text import count, listing
+
+Facts = dict[str, str]
+
+_TIME_UNITS = {"s": 1000, "ms": 1}
+_SIZE_UNITS = {"GB": 2**30, "MB": 2**20, "kB": 2**10, "B": 1}
+
+
+def _exactly(amount: int, units: dict[str, int], gap: str = "") -> str:
+    """In the largest unit that needs no rounding."""
+    unit = next(unit for unit, scale in units.items() if amount % scale == 0)
+    return f"{amount // units[unit]}{gap}{unit}"
+
+
+def contest_yaml(plan: Plan) -> str:
+    """It has no seed, bots or paths."""
+    limits, format = plan.conditions.limits, plan.format
+    rules = asdict(plan.conditions.rules)
+    lines = [
+        "# The terms of this contest. To try a bot under them:",
+        "#   referee check BOT --config contest.yaml",
+        f"table_sizes: {list(format.table_sizes)}",
+        f"games_per_match: {format.games_per_match}",
+        f"scoring: {plan.scoring}",
+        f"sandbox: {plan.conditions.sandbox}",
+        "rules:",
+        *(f"  {option}: {json.dumps(value)}" for option, value in rules.items()),
+        "limits:",
+        f"  startup: {_exactly(limits.startup_ms, _TIME_UNITS)}",
+        f"  decision: {_exactly(limits.decision_ms, _TIME_UNITS)}",
+        f"  bank: {_exactly(limits.bank_ms, _TIME_UNITS)}",
+        f"  build: {_exactly(limits.build_ms, _TIME_UNITS)}",
+        f"  memory: {_exactly(limits.memory, _SIZE_UNITS)}",
+        f"  processes: {limits.processes}",
+        f"  disk: {_exactly(limits.disk, _SIZE_UNITS)}",
+    ]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def terms(plan: Plan) -> dict[str, Facts]:
+    return {
+        "Format": _format(plan),
+        "Rules": _rules(plan.conditions.rules),
+        "Limits": _limits(plan),
+    }
+
+
+def _format(plan: Plan) -> Facts:
+    format = plan.format
+    games = dict.fromkeys(format.games_at(players) for players in format.table_sizes)
+    return {
+        "Schedule": "a sample of the round robin" if plan.sampled else "full round robin",
+        "Table sizes": listing(format.table_sizes),
+        "Games a match": listing(games, "or"),
+        "Rounds": f"{format.rounds:,}",
+        "Ratings count": "who came last" if plan.scoring == "loser" else "every place",
+        "Sandbox": plan.conditions.sandbox,
+        "Started": f"{plan.started[:16].replace('T', ' ')} UTC",
+        "Referee": plan.referee_version,
+    }
+
+
+def _rules(rules: Rules) -> Facts:
+    preset = next((name for name, known in PRESETS.items() if known == rules), "house rules")
+    instead = {"draw a card": rules.may_draw, "take the pile": rules.may_pick_up}
+    return {
+        "Rule set": preset,
+        "Court cards follow": f"{rules.court_from} or higher",
+        "Most cards in a play": str(rules.max_cards or "the whole hand"),
+        "Tens and aces clear": "all beneath" if rules.clearing == "keep_top" else "the whole pile",
+        "Four of a kind clears": "yes" if rules.four_of_a_kind else "no",
+        "Honest player leads": "yes" if rules.honest_player_leads else "no",
+        "Instead of playing": listing([way for way in instead if instead[way]], "or") or "nothing",
+        "A game stalls after": count(rules.stall_limit, "idle turn"),
+    }
+
+
+def _limits(plan: Plan) -> Facts:
+    limits = plan.conditions.limits
+    return {
+        "Each decision": _exactly(limits.decision_ms, _TIME_UNITS, " "),
+        "Time bank, each game": _exactly(limits.bank_ms, _TIME_UNITS, " "),
+        "Start-up": _exactly(limits.startup_ms, _TIME_UNITS, " "),
+        "Build": _exactly(limits.build_ms, _TIME_UNITS, " "),
+        "Memory": _exactly(limits.memory, _SIZE_UNITS, " "),
+        "Processes": f"{limits.processes:,}",
+        "Disk": _exactly(limits.disk, _SIZE_UNITS, " "),
+    }
+
+
+def caveats(board: Leaderboard) -> Iterator[tuple[str, str]]:
+    """What a reader should know before trusting the ranking: each a headline and a sentence."""
+    plan = board.plan
+    if not board.complete:
+        played = f"{board.matches:,} of {count(board.planned_matches, 'match')}"
+        yield "Partial results.", f"{played} have been played."
+    if plan.sampled:
+        sizes = listing(plan.sampled)
+        yield "Sampled.", f"Tables of {sizes} are a balanced sample of the round robin."
+    for name, times in plan.redone.items():
+        again = f"The organiser had the matches of {name} played again ({count(times, 'time')})."
+        yield "Replayed.", again
+    if plan.conditions.sandbox == "none":
+        yield "No sandbox.", "Nothing kept the bots from each other's files or from the network."
+    elif lacking := [promise for name, promise in GUARANTEES.items() if name in plan.unguarded]:
+        yield "Weaker sandbox.", f"It could not ensure that a bot {listing(lacking)}."

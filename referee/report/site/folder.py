@@ -1,0 +1,40 @@
+"""Replacing a report whole, so that nothing of the old one stays and a failure loses nothing."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from referee.errors import RefereeError
+
+_SIGN_OF_A_REPORT = "data/tournament.js"
+
+
+@contextmanager
+def replacing(report: Path) -> Iterator[Path]:
+    """Yields an empty folder, which takes the place of `report` if the block ends well."""
+    try:
+        target = report.resolve()  # it may be a link into a web server's files
+        _check_replaceable(target)
+        with TemporaryDirectory(prefix=".report-", dir=target.parent) as scratch:
+            new, old = Path(scratch, "new"), Path(scratch, "old")
+            new.mkdir()
+            yield new
+            try:
+                if target.exists():
+                    target.rename(old)
+                new.rename(target)
+            finally:
+                if old.exists() and not target.exists():
+                    old.rename(target)
+    except OSError as error:
+        raise RefereeError(f"Cannot write the report to {report}: {error.strerror}.") from error
+
+
+def _check_replaceable(target: Path) -> None:
+    if not target.exists() or (target / _SIGN_OF_A_REPORT).is_file():
+        return
+    if not target.is_dir() or any(target.iterdir()):
+        raise RefereeError(
+            f"{target} is not a report, and writing one would delete it. Move it away first."
+        )

@@ -1,0 +1,190 @@
+"""A game as the viewer draws it. The engine plays it here, so the viewer knows no rules.
+
+Sentences name seats as `{0}`, which the viewer fills in. Cards are parted by spaces.
+"""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from msgspec import Struct
+
+from referee.game.cards import Rank
+from referee.game.events import Challenge, Event, Play
+from referee.game.state import Game
+from referee.match.replay import dealt, step_through
+from referee.records.results import TICKS_PER_MS, Fault, FaultKind, GameRecord
+from referee.report.narration import narrate
+from referee.text import one_line, printable
+from referee.tournament.results import Results, StoredGame
+
+FACE_DOWN = "??"
+
+
+class _Compact(Struct, array_like=True, omit_defaults=True, gc=False):
+    """A report holds a million of these. js/moments.js reads their fields by position."""
+
+
+class Line(_Compact):
+    text: str
+    seat: int | None = None  # the one that knew more
+    secret: str | None = None  # what it knew
+
+
+class Laid(_Compact):
+    """A play on the pile."""
+
+    claim: Rank
+    cards: str
+    false: str = ""
+
+
+class Shown(_Compact):
+    """What a challenge turned up."""
+
+    target: int
+    cards: str
+    truthful: bool
+
+
+class Frame(_Compact):
+    """A move, and what it changed. The first frame is the deal."""
+
+    seat: int
+    action: str
+    ms: float | None = None  # None where no bot made the move
+    lines: list[Line] = []
+    hands: dict[int, str] = {}  # by seat
+    plays: int | None = None  # how many of the latest plays make up the pile
+    laid: Laid | None = None
+    stock: int | None = None
+    shown: Shown | None = None
+    aside: int | None = None
+    out: list[int] | None = None
+    note: str | None = None
+
+
+class ShownFault(Struct, omit_defaults=True):
+    seat: int
+    kind: FaultKind
+    move: int
+    message: str = ""
+    request: str = ""
+    reply: str = ""
+    log: str = ""
+
+
+class Replay(Struct):
+    id: str
+    bots: list[str]
+    seat: int | None  # if it holds only what this seat knew
+    frames: list[Frame]
+    faults: list[ShownFault]
+    places: list[int]
+    logs: dict[int, str]  # by seat, of the whole match
+
+
+def replay_of(results: Results, stored: StoredGame, seat: int | None, private: bool) -> Replay:
+    """With `seat`, nothing is in it that the other seats kept to themselves."""
+    record = stored.record
+    open_seats = [other for other in range(len(stored.bots)) if seat in (None, other)]
+    private_seats = open_seats if private else []
+    frames = list(_frames(dealt(record, results.plan.conditions.rules), record, seat))
+    for index, note in record.notes.items():
+        if record.moves[index].seat in private_seats:
+            frames[index + 1].note = one_line(note)
+    logs = results.store.logs(stored.match.name) if private else {}
+    return Replay(
+        id=stored.id,
+        bots=stored.bots,
+        seat=seat,
+        frames=frames,
+        faults=[
+            _shown_fault(fault, fault.seat in open_seats, fault.seat in private_seats)
+            for fault in record.faults
+        ],
+        places=record.places,
+        logs={other: printable(logs[other]) for other in private_seats if other in logs},
+    )
+
+
+def _shown_fault(fault: Fault, explained: bool, private: bool) -> ShownFault:
+    message = fault.message if explained else ""  # it can quote the bot's cards
+    evidence = map(printable, (fault.request, fault.reply, fault.log)) if private else ()
+    return ShownFault(fault.seat, fault.kind, fault.move, message, *evidence)
+
+
+def _frames(game: Game, record: GameRecord, seat: int | None) -> Iterator[Frame]:
+    camera = _Camera(game, seat)
+    forfeits = {fault.seat: fault.move for fault in record.faults}
+    for made in chain(step_through(game, record), [len(record.moves)]):
+        if made == 0:
+            frame = Frame(record.dealer, "deal")
+        else:
+            move = record.moves[made - 1]
+            frame = Frame(move.seat, move.action)
+            if made <= forfeits.get(move.seat, made):
+                frame.ms = record.ticks[made - 1] / TICKS_PER_MS
+        if made == 0 or camera.has_news():
+            camera.record(frame)
+        yield frame
+
+
+class _Camera:
+    """Watches a game over one seat's shoulder, or from above, and notes what changes."""
+
+    def __init__(self, game: Game, seat: int | None) -> None:
+        self._game = game
+        self._seat = seat
+        self._names = [f"{{{other}}}" for other in range(game.players)]
+        self._events = game.history if seat is None else game.seen[seat]
+        self._told = 0
+        self._play_sizes: list[int] = []
+        self._hands: dict[int, str] = {}
+        self._table: dict[str, object] = {}
+
+    def has_news(self) -> bool:
+        return self._told < len(self._events)
+
+    def record(self, frame: Frame) -> None:
+        for index in range(self._told, len(self._events)):
+            self._record_event(frame, index)
+        self._told = len(self._events)
+
+        game = self._game
+        hands = {seat: self._hand(seat) for seat in range(game.players)}
+        frame.hands = {seat: hand for seat, hand in hands.items() if hand != self._hands.get(seat)}
+        while sum(self._play_sizes) > len(game.pile):  # plays leave the pile whole, oldest first
+            del self._play_sizes[0]
+        table: dict[str, object] = {
+            "plays": len(self._play_sizes),
+            "stock": len(game.stock),
+            "aside": len(game.aside),
+            "out": game.out.copy(),
+        }
+        for name, value in table.items():
+            if value != self._table.get(name):
+                setattr(frame, name, value)
+        self._hands, self._table = hands, table
+
+    def _hand(self, seat: int) -> str:
+        hand = self._game.hands[seat]
+        return " ".join(hand if self._seat in (None, seat) else [FACE_DOWN] * len(hand))
+
+    def _record_event(self, frame: Frame, index: int) -> None:
+        event = self._events[index]
+        frame.lines.append(self._line(event, index))
+        if isinstance(event, Play):
+            cards = event.cards or [FACE_DOWN] * event.count
+            false = [card for card in event.cards or () if card[0] != event.claim]
+            frame.laid = Laid(event.claim, " ".join(cards), " ".join(false))
+            self._play_sizes.append(event.count)
+        elif isinstance(event, Challenge):
+            frame.shown = Shown(event.target, " ".join(event.cards), event.truthful)
+
+    def _line(self, event: Event, index: int) -> Line:
+        text = narrate(event, self._names)
+        as_seen = [seen[index] for seen in self._game.seen]
+        public = next((other for other in as_seen if other != event), None)
+        if self._seat is not None or public is None:
+            return Line(text)
+        return Line(narrate(public, self._names), as_seen.index(event), text)
