@@ -1,12 +1,14 @@
 """How often `compare` names a winner between equal bots, and how soon it finds a real one.
 
-Run as `python -m benchmarks.false_verdicts`. It exits with 1 if false verdicts pass 5%.
+Run as `python -m benchmarks.false_verdicts`. It exits with 1 if false verdicts pass 5% by more than
+chance explains.
 """
 
 import argparse
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import sqrt
 
 import numpy as np
 
@@ -93,7 +95,8 @@ def main() -> int:
             f"ahead by {edge}: {found.better:.1%} better, {found.worse:.1%} worse, "
             f"after a median of {found.observations:.0f} observations"
         )
-    return int(worst > MOST_FALSE)
+    chance = 2 * sqrt(MOST_FALSE * (1 - MOST_FALSE) / options.runs)
+    return int(worst > MOST_FALSE + chance)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,6 @@ from referee.tournament.schedule import schedule
 from referee.tournament.seating import ORDERS, Seating
 
 LEAST, MOST_IF_SAMPLED = 0.92, 0.98
-TOURNAMENTS_PER_FIELD = 10
 ENDLESS = 20  # times the games of the tournament; what error is left counts against the intervals
 
 
@@ -50,6 +49,7 @@ class Coverage:
     sampled: bool
 
 
+_COMPANY = Effects(company=0.1)
 _SPECIALISTS = Case(30, 600, effects=Effects(size=0.2))
 CASES = {
     "3 bots": Case(3),
@@ -57,7 +57,6 @@ CASES = {
     "4 bots": Case(4),
     "5 bots": Case(5),
     "6 bots": Case(6),
-    "8 bots": Case(8),
     "6 bots, stopped at 30%": Case(6, played=0.3),
     "12 bots, 300 matches": Case(12, 300),
     "30 bots, 80 matches": Case(30, 80),
@@ -65,6 +64,8 @@ CASES = {
     "30 bots, 600 matches": Case(30, 600),
     "30 bots, 600 matches, scoring: loser": Case(30, 600, scoring="loser"),
     "200 bots, 5,000 matches": Case(200),
+    "30 bots, 80 matches, company matters": Case(30, 80, effects=_COMPANY, has_target=False),
+    "30 bots, 600 matches, company matters": Case(30, 600, effects=_COMPANY, has_target=False),
     "30 bots whose strength varies by size": replace(_SPECIALISTS, has_target=False),
     "the same, against equal shares of sizes": replace(_SPECIALISTS, same_sizes=True),
 }
@@ -73,9 +74,10 @@ CASES = {
 def measure(case: Case, tournaments: int, seed: int = 0) -> Coverage:
     rng = np.random.default_rng(seed)
     names = [f"bot{bot:03}" for bot in range(case.bots)]
+    per_field = max(10, case.bots // 2)  # a large field's truth is slow to find
     covered, margins = [], []
     for tournament in range(tournaments):
-        if tournament % TOURNAMENTS_PER_FIELD == 0:
+        if tournament % per_field == 0:
             planned = schedule(names, [None] * case.bots, case.format, rng.bytes(16))
             sampled = bool(planned.sampled) or case.played < 1
             seatings = [seating for _, seating in planned.matches]

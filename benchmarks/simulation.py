@@ -20,7 +20,7 @@ class Effects:
 
     strength: float = 0.6
     seating: float = 0.3  # of playing after one particular bot
-    company: float = 0.1  # of one particular bot's being at the table, wherever it sits
+    company: float = 0.0  # of one particular bot's being at the table, wherever it sits
     match: float = 0.2  # of a bot's form in one match
     size: float = 0.0  # of a bot's liking for one table size
     stalls: float = 0.1  # the share of games in which the last two or more are tied

@@ -17,7 +17,7 @@ from referee.stats.plackett_luce import Draws, Fit
 ENOUGH_SETS = 10
 ENOUGH_SAMPLED_SETS = 4
 
-# The 97.5th percentile of Student's t, by degrees of freedom. It starts at 2, as the 12.7 of a
+# The 97.5th percentile of Student's t, by degrees of freedom. It stops at 2, as the 12.7 of a
 # single degree would leave a three-bot round robin unable to tell any bots apart.
 _STUDENT = {np.inf: 1.960, 20: 2.086, 10: 2.228, 6: 2.447, 4: 2.776, 3: 3.182, 2: 4.303}
 
@@ -46,7 +46,7 @@ def margins(fit: Fit, sets: list[Draws], matches: list[Draws], sampled: bool) ->
     played = sets_played > 0
 
     spreads = [_Spread(fit.covariance, np.full(bots, _STUDENT[np.inf]))]
-    if _batches(matches) < 2:
+    if sum(len(draws.bots) for draws in matches) < 2:
         method = "the model alone (too few matches for a jackknife)"
     elif sets_played[played].min() >= (ENOUGH_SAMPLED_SETS if sampled else ENOUGH_SETS):
         spreads.append(_jackknife(fit, sets))
@@ -61,10 +61,6 @@ def margins(fit: Fit, sets: list[Draws], matches: list[Draws], sampled: bool) ->
         of_difference=np.max([_of_difference(spread) for spread in spreads], axis=0),
         method=method,
     )
-
-
-def _batches(sizes: list[Draws]) -> int:
-    return sum(len(draws.bots) for draws in sizes)
 
 
 def _jackknife(fit: Fit, sizes: list[Draws]) -> _Spread:
@@ -85,10 +81,11 @@ def _jackknife(fit: Fit, sizes: list[Draws]) -> _Spread:
 
     # A few heavy batches among light ones tell less about the spread than their number suggests.
     effective = np.divide(weight**2, squared_weight, out=np.zeros(bots), where=squared_weight > 0)
-    freedom = np.maximum(effective - 1, min(_STUDENT))
-    reach = np.interp(1 / freedom, [1 / degrees for degrees in _STUDENT], [*_STUDENT.values()])
-    covariance = fit.covariance @ scatter @ fit.covariance * (1 - 1 / _batches(sizes))
-    return _Spread(covariance, reach)
+    freedom = np.maximum(effective - 1, 1)
+    student = np.interp(1 / freedom, [1 / degrees for degrees in _STUDENT], [*_STUDENT.values()])
+    # The jackknife's factor (n - 1) / n, where n counts only the batches that bear on the bot.
+    reach = student * np.sqrt(freedom / (freedom + 1))
+    return _Spread(fit.covariance @ scatter @ fit.covariance, reach)
 
 
 def _of_bot(spread: _Spread, centring: Floats) -> Floats:

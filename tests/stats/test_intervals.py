@@ -36,7 +36,7 @@ def test_one_step_comes_close_to_fitting_again_without_each_set():
         [row.rating for row in rows([match for match in matches if set(match[0]) != left_out])]
         for left_out in sets
     ]
-    errors = np.std(refits, axis=0) * np.sqrt(len(sets) - 1)
+    errors = np.sqrt(np.var(refits, axis=0) * len(sets) * 14 / 15)  # each bot is in 15 sets
     margins = np.array([row.high - row.rating for row in rows(matches)])
     student_for_15_sets = 2.145
     assert margins == pytest.approx(student_for_15_sets * errors, rel=0.03)
