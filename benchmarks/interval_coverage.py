@@ -50,7 +50,7 @@ class Coverage:
 
 
 _COMPANY = Effects(company=0.1)
-_SPECIALISTS = Case(30, 600, effects=Effects(size=0.2))
+_SPECIALISTS = Case(30, 600, effects=Effects(size=0.2), has_target=False)
 CASES = {
     "3 bots": Case(3),
     "3 bots, 5 rounds": Case(3, rounds=5),
@@ -66,7 +66,7 @@ CASES = {
     "200 bots, 5,000 matches": Case(200),
     "30 bots, 80 matches, company matters": Case(30, 80, effects=_COMPANY, has_target=False),
     "30 bots, 600 matches, company matters": Case(30, 600, effects=_COMPANY, has_target=False),
-    "30 bots whose strength varies by size": replace(_SPECIALISTS, has_target=False),
+    "30 bots whose strength varies by size": _SPECIALISTS,
     "the same, against equal shares of sizes": replace(_SPECIALISTS, same_sizes=True),
 }
 
