@@ -95,7 +95,7 @@ def check_bot(argument: str, desk: Desk) -> Checkup:
         trial.fault = _unflushed(spec, bot, built) if first else None
         if not trial.fault:
             _try_table(trial, spec, spec.seats.index(bot), workshop, may_go_long=first)
-        if trial.fault:
+        if not checkup.passed:
             break
     return checkup
 

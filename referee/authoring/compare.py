@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count as numbers
-from itertools import cycle, islice
+from itertools import cycle, islice, tee
 from statistics import fmean
 
 from referee.authoring.desk import Desk, broken
@@ -81,17 +81,17 @@ class Comparison:
             self._build_sides(desk, pool)
             conditions = Conditions(self.seed, config.rules, config.limits, hosting.sandbox)
             self.opponents = _admit(rivals, conditions, desk, pool)
-            pairs = self._schedule(config)
             announcer.say(
-                f"Playing up to {count(len(pairs), 'pair')} of matches against "
-                f"{count(len(self.opponents), 'opponent')}. Sandbox: {hosting.sandbox}."
+                f"Playing against {count(len(self.opponents), 'opponent')} until the answer is "
+                f"sure, or for {count(self.max_games, 'game')}. Sandbox: {hosting.sandbox}."
             )
-            if len(pairs) < FIRST_LOOK:
-                announcer.warn(f"A verdict takes at least {FIRST_LOOK} pairs. Raise --max-games.")
-            with announcer.progress("Comparing", len(pairs), "pair") as advance:
-                for pair, results in _play_in_order(pairs, pool):
+            with announcer.progress(
+                "Comparing (may end sooner)", self.max_games, "game"
+            ) as advance:
+                for pair, results in _play_in_order(self._schedule(config), pool):
                     self._add(pair, results, desk)
-                    advance()
+                    for _ in range(pair.games):
+                        advance()
                     if self.test.settled:
                         break
 
@@ -105,19 +105,18 @@ class Comparison:
         if built[0].program == built[1].program:
             desk.announcer.warn("A and B have the same files and commands.")
 
-    def _schedule(self, config: Config) -> list[Pair]:
+    def _schedule(self, config: Config) -> Iterator[Pair]:
         # A small budget is spread over more, shorter matches, so that the test gets to look.
         length = min(_MATCH_LENGTH, config.games_per_match, self.max_games // (4 * FIRST_LOOK) or 1)
         fillable = [size for size in TABLE_SIZES if size - 1 <= len(self.opponents)]
         sizes = config.table_sizes or fillable or TABLE_SIZES[:1]
-        pairs, games = [], 0
+        games = 0
         for number in numbers():
             pair = self._draw_pair(number, sizes, length, config)
             games += pair.games
             if games > self.max_games:
-                break
-            pairs.append(pair)
-        return pairs
+                return
+            yield pair
 
     def _draw_pair(self, number: int, sizes: Sequence[int], length: int, config: Config) -> Pair:
         key = derive_key(self.seed, "compare", number)
@@ -189,9 +188,10 @@ def _admit(rivals: Field, conditions: Conditions, desk: Desk, pool: Executor) ->
 
 
 def _play_in_order(
-    pairs: Sequence[Pair], pool: Executor
+    pairs: Iterator[Pair], pool: Executor
 ) -> Iterator[tuple[Pair, list[MatchResult]]]:
-    playing = pool.play(match for pair in pairs for match in pair.matches)
+    pairs, upcoming = tee(pairs)
+    playing = pool.play(match for pair in upcoming for match in pair.matches)
     finished: dict[str, MatchResult] = {}
     for pair in pairs:
         while any(match.name not in finished for match in pair.matches):

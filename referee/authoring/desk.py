@@ -52,6 +52,8 @@ class Desk:
 def build(workshop: Workshop, bot: Bot, limits: Limits) -> tuple[Bot, Built]:
     """The bot as it is to be seated, and its build. Raises SubmissionError."""
     program = workshop.pinned(bot.program)
+    if not workshop.uses_docker(program) and (lack := workshop.lack(program)):
+        raise broken(bot.origin, f"{lack}. Install it, or give its path in a config's `languages`.")
     try:
         return replace(bot, program=program), workshop.build(program, limits)
     except SubmissionError as error:

@@ -27,8 +27,9 @@ _USUAL_OPPONENTS = ("sample:honest", "sample:bluffer", "sample:counter", "sample
 _GAMES = 100
 
 _HELP = """\
-Get rid of your cards: the last player who holds any loses. On your turn, put cards down and claim
-one rank for them, truly or not. After a challenge, whoever was wrong takes the pile.
+Get rid of your cards: the last player who holds any loses. On your turn, put
+cards down and claim one rank for them, truly or not. After a challenge,
+whoever was wrong takes the pile.
 
   7 7        play two sevens. Suits are optional: 7h 7s. A ten is T or 10.
   7 k as 7   play a seven and a king, and claim that both are sevens
@@ -133,7 +134,7 @@ class _Person(Player):
         self._console.print(_with_suit_signs(f"Your hand: {' '.join(game.hands[0])}"), style="bold")
 
     def _question(self, game: Game) -> str:
-        if play := game.last_play if "accept" in game.actions else None:
+        if "accept" in game.actions and (play := game.last_play):
             return f"Challenge {self.names[play.seat]}'s {play.count} × {play.claim}? [y/N] "
         others = "".join(f", or {action.replace('_', ' ')}" for action in game.actions[1:])
         if "pass" in game.actions:

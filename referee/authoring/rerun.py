@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from threading import Timer
 
 import msgspec
 
@@ -67,12 +68,13 @@ class Outcome:
 def rerun(recording: Recording, bot: Bot, desk: Desk, echo: Callable[[str], None]) -> Outcome:
     """`echo` gets the bot's standard error as it comes, made harmless."""
     workshop = desk.open_workshop([recording.results.store.folder])
-    bot, built = build(workshop, bot, recording.spec.limits)
+    limits = recording.spec.limits
+    bot, built = build(workshop, bot, limits)
     desk.announcer.say(
         f"Feeding {count(len(recording.exchanges), 'line')} to {bot.name}, with the clocks off. "
         f"Sandbox: {built.sandbox.name}."
     )
-    process = BotProcess(built.start(), _EchoedLog(echo), Watchdog(), _FOR_EVER_MS)
+    process = BotProcess(built.start(), _EchoedLog(echo), Watchdog(), limits.decision_ms)
     try:
         feeder = _Feeder(recording, process, bot, built, desk.announcer.warn)
         for request_id, exchange in enumerate(recording.exchanges):
@@ -141,13 +143,13 @@ class _Feeder:
                 self._warn(f"The reply to request {request_id} took {duration(taken / 1000)}.")
                 raise NoReplyError("busy")
             return line
+        waiting = f"Still waiting for the reply to request {request_id}. Ctrl-C stops the wait."
+        reminder = Timer((time_ms + _GRACE_MS) / 1000, self._warn, [waiting])
+        reminder.start()
         try:
-            return process.ask(exchange.line, time_ms + _GRACE_MS)
-        except NoReplyError as error:
-            if error.why in ("ended", "not_reading"):
-                raise
-        self._warn(f"Still waiting for the reply to request {request_id}. Ctrl-C stops the wait.")
-        return process.ask(b"", _FOR_EVER_MS)
+            return process.ask(exchange.line, _FOR_EVER_MS)
+        finally:
+            reminder.cancel()
 
 
 def _text(line: bytes) -> str:

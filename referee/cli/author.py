@@ -133,9 +133,7 @@ def compare(
     b: Annotated[str, typer.Argument(metavar="B", help="The bot to measure it against.")],
     config: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE", help="Use this contest's settings, and play its bots."
-        ),
+        typer.Option(metavar="FILE", help="Use this contest's settings, and play its bots."),
     ] = None,
     max_games: Annotated[
         int,
@@ -166,7 +164,7 @@ def compare(
     if math.isnan(margin):
         raise UsageError("--margin: expected a number from 0 to 1.")
     desk = _desk(load_with_any_field(config) if config else _settings(None), sandbox)
-    seed = seed or desk.config.seed or "0"
+    seed = one_line(seed or desk.config.seed or "0")
     comparison = Comparison(desk.read(a), desk.read(b), seed, margin, max_games)
     interrupted = False
     try:
@@ -207,8 +205,9 @@ def play(
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
     desk = _desk(_settings(config), sandbox)
+    seed = one_line(seed or secrets.token_hex(4))
     try:
-        play_with_person(bots or (), seed or secrets.token_hex(4), desk, Console(soft_wrap=True))
+        play_with_person(bots or (), seed, desk, Console(soft_wrap=True))
     except KeyboardInterrupt:
         print()
         raise typer.Exit(130) from None
