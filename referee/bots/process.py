@@ -7,7 +7,7 @@ does, `ask` returns a line or raises NoReplyError or BadMessageError.
 import os
 import select
 from contextlib import suppress
-from time import monotonic_ns
+from time import monotonic_ns, thread_time_ns
 from typing import Literal
 
 from referee.bots.log import Log
@@ -37,9 +37,11 @@ class Watchdog:
         self.due = 0
 
     def patrol(self) -> None:
+        before = thread_time_ns()
         for process in self.processes:
             process.inspect()
-        self.due = monotonic_ns() + _PATROL_EVERY
+        # No clock runs during a long patrol, so a bot that makes them long gets them rarely.
+        self.due = monotonic_ns() + max(_PATROL_EVERY, 20 * (thread_time_ns() - before))
 
 
 class BotProcess:

@@ -30,6 +30,7 @@ class LineReader:
             del self.pending[: end + 1]
             if line:
                 return bytes(line)
+            self.pending = self.pending.lstrip()  # a flood of blank lines goes in one step
         if len(self.pending) > MAX_LINE:
             raise BadMessageError(
                 "the line is over 64 KiB long", "End each reply with a newline.", stray_output=True
