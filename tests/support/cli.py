@@ -6,6 +6,8 @@ import sys
 import time
 from pathlib import Path
 
+from referee.sandbox import procfs
+
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = [sys.executable, "-P", "-m", "referee"]
 SEED = "a fixed seed that is long enough"
@@ -24,6 +26,16 @@ def start_referee(*arguments, **options):
     command = [*COMMAND, *map(str, arguments)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen(command, **pipes | options)
+
+
+def worker_of(run):
+    """The process id of a running referee's only worker."""
+
+    def workers():
+        pids = procfs.running("referee.execution.worker")
+        return [pid for pid in pids if (found := procfs.stat(pid)) and found.parent == run.pid]
+
+    return wait_until(workers)[0]
 
 
 def write_config(folder, bots, **settings):

@@ -1,0 +1,3 @@
+from plain import run
+
+run(lambda request: request["id"] and print("thinking..."))

@@ -1,0 +1,6 @@
+import json
+
+from plain import answer, requests
+
+for request in requests():
+    print(json.dumps(answer(request)), end="", flush=True)

@@ -1,0 +1,58 @@
+"""No process outlives its match, however the referee ends."""
+
+import os
+import secrets
+import signal
+
+import pytest
+
+from referee.sandbox import procfs
+from tests.support.cli import start_referee, wait_until, write_config
+from tests.support.submissions import write_folder
+from tests.support.table import (
+    BAD_BOTS,
+    ISOLATING,
+    bad_entry,
+    bot_from,
+    faults,
+    hosting,
+    play,
+    workshop,
+)
+
+
+@pytest.mark.parametrize("sandbox", ISOLATING)
+def test_a_wrapper_scripts_child_dies_with_the_match(sandbox, tmp_path):
+    marker = secrets.token_hex(8)
+    script = f"#!/bin/sh\npython3 -c 'import time; time.sleep(60)' {marker} &\npython3 plain.py\n"
+    write_folder(tmp_path, {"run.sh": script, "plain.py": (BAD_BOTS / "plain.py").read_text()})
+    shop = workshop(sandbox)
+    assert not faults(play(shop, bot_from(shop, tmp_path, "./run.sh")))
+    wait_until(lambda: not procfs.running(marker), seconds=10)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("sandbox", ISOLATING)
+def test_nothing_is_left_when_the_referee_is_ended(sandbox, number, tmp_path):
+    marker = secrets.token_hex(8)
+    host = hosting(sandbox)
+    settings = {
+        "sandbox": sandbox,
+        "read_only": host.read_only,
+        "languages": {key: {"image": value.image} for key, value in host.languages.items()},
+    }
+    bots = [bad_entry("leaves_children", marker, name=name) for name in "abc"]
+    config = write_config(tmp_path, bots, **settings)
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    run = start_referee(
+        *("tournament", config, "--out", tmp_path / "out", "--workers", 1),
+        env=os.environ | {"TMPDIR": str(scratch)},
+    )
+    own_processes = 2 if sandbox != "bubblewrap" else 4  # bwrap's two also show the marker
+    wait_until(lambda: len(procfs.running(marker)) >= own_processes)
+    run.send_signal(number)
+    _, said = run.communicate(timeout=60)
+    if number != signal.SIGKILL:
+        assert run.returncode == 130 and "again to resume" in said
+    wait_until(lambda: not procfs.running(marker) and not any(scratch.iterdir()), seconds=20)

@@ -1,0 +1,41 @@
+"""The doctor's probe bot against every guarantee, with `none` as the control."""
+
+import json
+
+import pytest
+
+from referee.doctor.checkup import Checkup
+from referee.doctor.probes import Prober
+from referee.sandbox.choose import open_sandbox
+from referee.sandbox.guarantees import GUARANTEES, all_enforced_but
+from tests.support.cli import referee
+from tests.support.table import ISOLATING, workshop
+
+
+@pytest.mark.parametrize("guarantee", GUARANTEES)
+@pytest.mark.parametrize("sandbox", [*ISOLATING, "none"])
+def test_the_probe_is_stopped_exactly_where_that_is_declared(sandbox, guarantee):
+    prober = Prober(workshop(sandbox))
+    declared = open_sandbox(sandbox).guarantees()[guarantee]
+    if sandbox in ("bubblewrap", "docker"):
+        assert declared != "absent"
+    if declared == "absent" and sandbox != "none":
+        pytest.skip(f"this kernel's {sandbox} does not claim it")
+    assert prober.holds(guarantee) == (declared != "absent")
+
+
+def test_a_probe_that_gets_through_is_reported_as_a_failure():
+    held = dict.fromkeys(GUARANTEES, True) | {"network": False}
+    checkup = Checkup("landlock", declared=all_enforced_but(), held=held)
+    assert checkup.failed == ["network"]
+    assert "`network` got through" in checkup.cures()[0]
+
+
+def test_doctor_says_what_to_do_without_an_engine(tmp_path, monkeypatch):
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/nothing")
+    table = referee("doctor", "--sandbox", "docker", status=1).stdout
+    assert "No Docker engine answers. Install and start Docker" in table
+    found = json.loads(
+        referee("doctor", "--sandbox", "docker", "--format", "json", status=1).stdout
+    )
+    assert found["docker"]["available"] is False

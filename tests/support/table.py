@@ -1,0 +1,70 @@
+"""Real matches, played from inside the test's own process."""
+
+from functools import cache
+
+from msgspec.structs import replace
+
+from referee.bots.source import read_source
+from referee.bots.workshop import Workshop
+from referee.doctor.borrowed_image import borrowing_host
+from referee.errors import HostError
+from referee.game.rules import Rules
+from referee.match.table import play_match
+from referee.records.specs import Bot, Hosting, Limits, MatchSpec, Program
+from referee.sandbox.choose import choose_sandbox, open_sandbox
+from tests.support.cli import ROOT
+from tests.support.tools import missing
+
+BAD_BOTS = ROOT / "tests" / "bad_bots"
+ISOLATING = ("bubblewrap", "landlock", "docker")
+
+# Roomy, so that a busy machine fails no test.
+PATIENT = Limits(startup_ms=30_000, bank_ms=20_000)
+
+
+def need_sandbox(name):
+    try:
+        open_sandbox(name)
+    except HostError as error:
+        missing(f"{name}: {error}")
+
+
+@cache
+def hosting(sandbox=None):
+    sandbox = sandbox or choose_sandbox(print)
+    need_sandbox(sandbox)
+    return borrowing_host() if sandbox == "docker" else Hosting(sandbox)
+
+
+def workshop(sandbox=None, **changes):
+    return Workshop(replace(hosting(sandbox), **changes))
+
+
+def bot_from(shop, path, *run, **program):
+    source = read_source(path)
+    shop.add_source(source.digest, source.archive)
+    return Bot(path.name, Program(source.digest, run=run, **{"language": "python"} | program))
+
+
+def bad_bot(shop, name, *arguments, **program):
+    return bot_from(shop, BAD_BOTS, "python3", f"{name}.py", *map(str, arguments), **program)
+
+
+def bad_entry(name, /, *arguments, **entry):
+    """The same bot as an entry of a config."""
+    run = ["python3", f"{name}.py", *map(str, arguments)]
+    return {"name": name, "path": str(BAD_BOTS), "run": run} | entry
+
+
+def spec(*seats, games=1, limits=PATIENT, rules=None):
+    """Empty seats, up to three, go to sparring partners."""
+    seats += (None,) * (3 - len(seats))
+    return MatchSpec("test", seats, games, rules or Rules(), limits, b"a key")
+
+
+def play(shop, *seats, **settings):
+    return play_match(spec(*seats, **settings), shop)
+
+
+def faults(result):
+    return [fault for game in result.games() for fault in game.faults]
