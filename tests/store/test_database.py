@@ -1,0 +1,117 @@
+"""Storage that fails gives a clear error, and harms nothing."""
+
+import os
+import resource
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+from msgspec.structs import replace
+
+from referee.store.reader import Store
+from referee.store.writer import LOGS_PER_BOT, WritableStore
+from tests.support.cli import COMMAND, exported, referee, run_tournament, write_config
+from tests.support.table import play, workshop
+from tests.support.tools import need
+
+BOTS = ["honest", "bluffer", "counter"]
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("original")
+    run_tournament(folder, BOTS)
+    return folder / "out"
+
+
+@pytest.fixture
+def out(original, tmp_path):
+    return shutil.copytree(original, tmp_path / "out")
+
+
+def test_a_finished_run_leaves_one_private_file(original):
+    (file,) = original.iterdir()
+    assert file.name == "results.sqlite" and file.stat().st_mode & 0o077 == 0
+
+
+def make_newer(file):
+    with closing(sqlite3.connect(file)) as database:
+        database.execute("PRAGMA user_version = 999")
+
+
+def make_foreign(file):
+    file.unlink()
+    with closing(sqlite3.connect(file)) as database:
+        database.execute("CREATE TABLE recipes (name)")
+
+
+@pytest.mark.parametrize(
+    ("harm", "message"),
+    [
+        (make_newer, "written by a newer referee"),
+        (make_foreign, "some other program's database"),
+        (lambda file: file.write_text("not a database" * 100), "is damaged"),
+        (lambda file: os.truncate(file, file.stat().st_size // 2), "is damaged"),
+    ],
+)
+def test_an_unreadable_database_is_refused_and_left_alone(out, harm, message):
+    harm(file := out / "results.sqlite")
+    before = file.read_bytes()
+    config = write_config(out.parent, BOTS)
+    for command in (("leaderboard", out), ("export", out), ("tournament", config, "--out", out)):
+        assert message in referee(*command, status=1).stderr
+    assert file.read_bytes() == before
+
+
+def test_a_folder_without_results_is_a_wrong_command(tmp_path):
+    assert "no results in" in referee("leaderboard", tmp_path, status=2).stderr
+    assert not any(tmp_path.iterdir())
+
+
+def with_mounts(mounts, *arguments):
+    """Mounts hold for root too, unlike permissions."""
+    need("bwrap")
+    view = ["bwrap", "--dev-bind", "/", "/", *map(str, mounts)]
+    done = subprocess.run([*view, *COMMAND, *map(str, arguments)], capture_output=True, text=True)
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def test_a_read_only_folder_can_be_read_and_not_played_into(out):
+    mounts = ("--ro-bind", out, out)
+    assert with_mounts(mounts, "verify", out).returncode == 0
+    done = with_mounts(mounts, "tournament", write_config(out.parent, BOTS), "--out", out)
+    assert done.returncode == 1 and "Read-only" in done.stderr
+
+
+def test_a_full_disk_is_named(tmp_path):
+    config = write_config(tmp_path, BOTS, rounds=50, sandbox="none")
+    mounts = ("--size", 300_000, "--tmpfs", tmp_path / "out")
+    done = with_mounts(mounts, "tournament", config, "--out", tmp_path / "out")
+    assert done.returncode == 1 and "the disk is full" in done.stderr
+
+
+def test_a_run_that_ran_out_of_room_resumes_with_nothing_lost(tmp_path):
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
+
+    config, out = write_config(tmp_path, BOTS, rounds=8), tmp_path / "cramped"
+    said = referee("tournament", config, "--out", out, status=1, preexec_fn=little_room).stderr
+    assert "Finished matches are safe" in said
+    assert "Resuming" in referee("tournament", config, "--out", out).stderr
+    run_tournament(tmp_path, BOTS, rounds=8)
+    assert exported(out) == exported(tmp_path / "out")
+
+
+def test_one_bots_logs_are_capped_over_the_whole_tournament(out):
+    result = play(workshop())
+    with WritableStore(out) as store:
+        for number in range(100):
+            logs = ["x" * 16_000, "hello", ""]
+            store.add_match(1, replace(result, name=str(number), logs=logs), ["loud", "quiet", "c"])
+    with Store(out) as store:
+        logs = [store.logs(str(number)) for number in range(100)]
+    assert LOGS_PER_BOT <= sum(len(log.get(0, "")) for log in logs) < LOGS_PER_BOT + 16_000
+    assert all(log[1] == "hello" and 2 not in log for log in logs)

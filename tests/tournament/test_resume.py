@@ -1,0 +1,147 @@
+"""Play what is missing: after a change, an interruption or a kill."""
+
+import json
+import os
+import signal
+import time
+from random import Random
+
+import pytest
+
+from referee.errors import RefereeError
+from referee.sandbox import procfs
+from referee.store.reader import Store
+from tests.support.cli import (
+    exported,
+    referee,
+    run_tournament,
+    start_referee,
+    wait_until,
+    worker_of,
+    write_config,
+)
+from tests.support.table import bad_entry
+
+FOUR = ["honest", "bluffer", "sceptic", "counter"]
+
+
+def stored(out):
+    try:
+        with Store(out) as store:
+            return store.played()
+    except RefereeError:  # not there yet
+        return set()
+
+
+def test_a_changed_field_plays_only_what_is_new(tmp_path):
+    def run(bots, **settings):
+        before = stored(tmp_path / "out")
+        board, said = run_tournament(tmp_path, bots, table_sizes=[3], **settings)
+        assert before <= stored(tmp_path / "out")
+        return board, said, len(stored(tmp_path / "out") - before)
+
+    first, _, played = run(FOUR)
+    assert played == 8
+    board, said, played = run(FOUR)
+    assert (board, played) == (first, 0) and "Nothing to play" in said
+    board, said, played = run([*FOUR, "random"])
+    assert (board["matches"], played) == (20, 12) and "Added: random." in said
+    board, said, played = run([*FOUR[:3], {"sample": "random", "name": "counter"}])
+    assert (board["matches"], played) == (8, 6) and "Changed: counter." in said
+    board, said, played = run(FOUR[:3])
+    assert (board["matches"], played) == (2, 0) and "Removed: counter." in said
+    board, said, played = run(FOUR, rules="finnish", limits={"decision": "200ms"})
+    assert (board["matches"], played) == (8, 8) and "The rules and limits changed" in said
+    board, _, played = run(FOUR)
+    assert (board, played) == (first, 0)
+
+    earlier = referee("leaderboard", tmp_path / "out", "--run", 2, "--format", "json")
+    assert len(json.loads(earlier.stdout)["bots"]) == 5
+    assert "holds 6 runs" in referee("leaderboard", tmp_path / "out", "--run", 7, status=2).stderr
+    assert "Added: random." in referee("runs", tmp_path / "out").stdout
+
+
+def test_a_sample_keeps_its_played_sets_and_tops_up(tmp_path):
+    bots = [{"sample": "honest", "name": f"bot{number}"} for number in range(9)]
+    settings = {"table_sizes": [3], "max_matches": 24, "qualify": False}
+    run_tournament(tmp_path, bots[:8], **settings)
+    before = stored(tmp_path / "out")
+    board, _ = run_tournament(tmp_path, bots, **settings)
+    assert board["sampled"] and all(bot["games"] for bot in board["bots"])
+    assert 0 < len(stored(tmp_path / "out") - before) <= 12
+    assert "Nothing to play" in run_tournament(tmp_path, bots, **settings)[1]
+
+
+def test_twenty_kills_lose_nothing_and_count_nothing_twice(tmp_path):
+    config = write_config(tmp_path, FOUR, rounds=4)
+    out = tmp_path / "killed"
+    chance = Random(20)
+    for kill in range(20):
+        before = len(stored(out))
+        run = start_referee("tournament", config, "--out", out)
+        if kill % 2:  # every other one falls in play, and the rest in start-up and qualifying
+            wait_until(lambda before=before: len(stored(out)) > before)
+        time.sleep(chance.random() * (0.05 if kill % 2 else 0.8))
+        run.kill()
+        run.communicate()
+    assert 0 < len(stored(out)) < 56
+    resumed = referee("tournament", config, "--out", out, "--format", "json")
+    assert json.loads(resumed.stdout) == run_tournament(tmp_path, FOUR, rounds=4)[0]
+    assert exported(out) == exported(tmp_path / "out")
+    referee("verify", out)
+
+
+@pytest.fixture
+def slow_run(tmp_path):
+    """Caught in its first match, which lasts for some seconds."""
+    marker = f"0.00{Random(str(tmp_path)).randrange(3 * 10**8, 4 * 10**8)}"
+    bots = [bad_entry("dawdles", "sleep", marker, name=name) for name in "abc"]
+    config = write_config(tmp_path, bots, qualify=False)
+    run = start_referee("tournament", config, "--out", tmp_path / "out", "--workers", 1)
+    wait_until(lambda: procfs.running(marker))
+    yield run
+    run.kill()
+    run.communicate()
+
+
+def test_the_first_ctrl_c_finishes_the_match_in_play(slow_run, tmp_path):
+    slow_run.send_signal(signal.SIGINT)
+    table, said = slow_run.communicate(timeout=60)
+    assert slow_run.returncode == 130 and len(stored(tmp_path / "out")) == 1
+    assert "Finishing the matches in play" in said and "again to resume" in said
+    assert "Partial: 1 of 2 matches" in table
+
+
+def test_the_second_ctrl_c_stops_at_once(slow_run, tmp_path):
+    slow_run.send_signal(signal.SIGINT)
+    while "Finishing" not in (line := slow_run.stderr.readline()):
+        assert line
+    slow_run.send_signal(signal.SIGINT)
+    assert "again to resume" in slow_run.stderr.read()
+    assert slow_run.wait(60) == 130 and not stored(tmp_path / "out")
+
+
+def test_a_killed_workers_match_is_played_again(slow_run, tmp_path):
+    os.kill(worker_of(slow_run), signal.SIGKILL)
+    _, said = slow_run.communicate(timeout=60)
+    assert slow_run.returncode == 0 and "a worker process died" in said
+    games = exported(tmp_path / "out")
+    assert len(games) == 6 and not any(game["faults"] for game in games)
+
+
+def test_a_folder_can_be_read_during_a_run_but_not_run_twice(slow_run, tmp_path):
+    out = tmp_path / "out"
+    slow_run.send_signal(signal.SIGSTOP)
+    said = referee("tournament", tmp_path / "cup.yaml", "--out", out, status=1).stderr
+    assert "Another run is already using" in said
+    board = json.loads(referee("leaderboard", out, "--format", "json").stdout)
+    assert not board["complete"] and len(board["bots"]) == 3
+    slow_run.send_signal(signal.SIGCONT)
+    assert slow_run.wait(60) == 0
+
+
+def test_for_stops_with_a_partial_leaderboard_that_verifies(tmp_path):
+    board, said = run_tournament(tmp_path, FOUR, "--for", "3s", rounds=200)
+    assert not board["complete"] and board["matches"] < board["planned_matches"] == 2800
+    assert "Time is up" in said and "again to resume" in said
+    assert "Partial:" in referee("verify", tmp_path / "out").stdout
