@@ -8,7 +8,7 @@ from itertools import chain
 
 from msgspec import Struct
 
-from referee.game.cards import Rank
+from referee.game.cards import Card, Rank
 from referee.game.events import Challenge, Event, Play
 from referee.game.state import Game
 from referee.match.replay import dealt, step_through
@@ -41,9 +41,9 @@ class Laid(_Compact):
 class Shown(_Compact):
     """What a challenge turned up."""
 
-    target: int
-    cards: str
     truthful: bool
+    cards: str
+    false: str = ""
 
 
 class Frame(_Compact):
@@ -138,6 +138,7 @@ class _Camera:
         self._names = [f"{{{other}}}" for other in range(game.players)]
         self._events = game.history if seat is None else game.seen[seat]
         self._told = 0
+        self._claim = ""  # the latest
         self._play_sizes: list[int] = []
         self._hands: dict[int, str] = {}
         self._table: dict[str, object] = {}
@@ -175,11 +176,14 @@ class _Camera:
         frame.lines.append(self._line(event, index))
         if isinstance(event, Play):
             cards = event.cards or [FACE_DOWN] * event.count
-            false = [card for card in event.cards or () if card[0] != event.claim]
-            frame.laid = Laid(event.claim, " ".join(cards), " ".join(false))
+            self._claim = event.claim
+            frame.laid = Laid(event.claim, " ".join(cards), self._false(event.cards or []))
             self._play_sizes.append(event.count)
         elif isinstance(event, Challenge):
-            frame.shown = Shown(event.target, " ".join(event.cards), event.truthful)
+            frame.shown = Shown(event.truthful, " ".join(event.cards), self._false(event.cards))
+
+    def _false(self, cards: list[Card]) -> str:
+        return " ".join(card for card in cards if card[0] != self._claim)
 
     def _line(self, event: Event, index: int) -> Line:
         text = narrate(event, self._names)

@@ -56,7 +56,7 @@ function timePanels(details, games) {
   const limit = tournament.decision_ms;
   const edges = [0, ...details.decision_times.map((bin) => limit * bin.up_to_percent / 100)];
   const row = ({ up_to_percent: edge, decisions }, bin) => barRow(
-    edge === null ? "over the limit" : `${duration(edges[bin])} – ${duration(edges[bin + 1])}`,
+    edge === null ? "over the limit" : `${edges[bin]}–${edges[bin + 1]} ms`,
     decisions / Math.max(details.decisions, 1),
     whole(decisions));
   const against = (value, most) => [value, h("span.muted", ` of ${most}`)];

@@ -85,7 +85,7 @@ class Standings {
       this.ticks.map((tick) => h("span.grid", { "--at": this.at(tick) })),
       row.games > 0 && [
         h("span.range", { "--at": this.at(row.low), "--to": this.at(row.high) }),
-        h("span.dot", { "--at": this.at(row.rating) }),
+        h("span.estimate", { "--at": this.at(row.rating) }),
       ]);
   }
 }

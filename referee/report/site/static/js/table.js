@@ -30,18 +30,19 @@ function seatAt(chair, seat, replay, moment, view) {
   const hand = moment.hands[seat];
   const moving = seat === moment.seat;
   const deed = DEEDS[moment.action] ?? `claims ${claimOf(moment.pile.at(-1))}`;
-  const standing = moment.isLast
-    ? `${ordinal(replay.places[seat])} place`
-    : moment.out.includes(seat) ? "out" : count(hand.length, "card");
+  const isOut = moment.out.includes(seat);
+  const place = moment.isLast && `${ordinal(replay.places[seat])} place`;
   const element = h("div.seat", { "data-seat": seat, "--chair": `chair${chair}`, "--turn": chair },
     h("header",
       botName(replay.bots[seat]),
       moment.forfeited.includes(seat) && h("span.tag", "autopilot"),
-      h("small", standing)),
-    cardRow("hand", hand.map((card) => cardFace(sees(view, seat) ? card : FACE_DOWN))),
+      !isOut && h("small", place || count(hand.length, "card"))),
+    isOut
+      ? h("div.cards.hand.done", place || "Out")
+      : cardRow("hand", hand.map((card) => cardFace(sees(view, seat) ? card : FACE_DOWN))),
     moving && h("span.deed", deed));
   element.classList.toggle("moving", moving);
-  element.classList.toggle("out", moment.out.includes(seat) && !moment.isLast);
+  element.classList.toggle("out", isOut);
   return element;
 }
 
@@ -77,6 +78,6 @@ function pile(replay, plays, view) {
 function showdown(replay, play) {
   return h("div.pile.showdown",
     h("p.claim", h("b", claimOf(play)), "by", botName(replay.bots[play.seat])),
-    cardRow("top", play.cards.map((card) => cardFace(card))),
+    cardRow("top", playedCards(play, null)),
     play.truthful ? h("span.verdict", "✓ true") : h("span.verdict.lie", "✗ a lie"));
 }

@@ -1,0 +1,174 @@
+"""The replay viewer, in a browser. Any error or outside request fails a test."""
+
+import re
+from itertools import chain
+
+import pytest
+from playwright.sync_api import expect
+
+from referee.game.cards import sort_cards
+from referee.match.replay import dealt, step_through
+from referee.report.site.build import write_replay, write_report
+from referee.store.reader import Store
+from referee.tournament.results import Results
+from tests.support.browser import chromium, watched_page
+from tests.support.cli import run_tournament
+from tests.support.odd_cup import HOSTILE, NOTE, odd_cup
+
+# Steps through the whole game, and reads the table off the page before each click.
+READ_EVERY_TABLE = """() => {
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  const cards = (where) => all(`${where} [data-card]`).map((card) => card.dataset.card);
+  return all("#moves li").map(() => {
+    const table = {
+      hands: all(".seat").map((_, seat) => cards(`[data-seat="${seat}"]`)),
+      pile: cards(".pile:not(.showdown)").sort(),
+      marked: all(".pile:not(.showdown) .false").map((card) => card.dataset.card).sort(),
+      shown: cards(".showdown"),
+      stacks: all(".stack b").map((number) => Number(number.textContent)),
+    };
+    document.querySelector("#forward").click();
+    return table;
+  });
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    with Store(odd_cup(tmp_path_factory)) as store:
+        results = Results(store)
+        write_report(results, replays=100, private=True)
+        yield results
+
+
+@pytest.fixture(scope="module")
+def game(results):
+    """Four bots, with notes and an illegal move."""
+    return results.games_of(next(match for match in results.played if len(match.seats) == 4))[2]
+
+
+@pytest.fixture
+def page(browser, results, game):
+    report = (results.store.folder / "report").as_uri()
+    with watched_page(browser, report) as page:
+        page.goto(f"{report}/replay.html#game={game.id}")
+        expect(page.locator("#position")).to_have_text("The deal")
+        yield page
+
+
+def engine_tables(record, rules, view):
+    game = dealt(record, rules)
+    laid_by, play = {}, None
+    for made in chain(step_through(game, record), [len(record.moves)]):
+        move = record.moves[made - 1] if made else None
+        if move and move.action == "play":
+            play = move
+            laid_by |= dict.fromkeys(move.cards, move)
+        visible = [card for card in game.pile if view in (None, laid_by[card].seat)]
+        yield {
+            "hands": [
+                hand if view in (None, seat) else ["??"] * len(hand)
+                for seat, hand in enumerate(game.hands)
+            ],
+            "pile": sorted(card if card in visible else "??" for card in game.pile),
+            "marked": sorted(card for card in visible if card[0] != laid_by[card].claim),
+            "shown": sort_cards(play.cards) if move and move.action == "challenge" else [],
+            "stacks": [len(game.stock), len(game.aside)],
+        }
+
+
+@pytest.mark.parametrize("view", [None, 1])
+def test_the_table_is_the_engines_at_every_move(page, results, game, view):
+    if view is not None:
+        page.locator("#views button").nth(view + 1).click()
+    rules = results.plan.conditions.rules
+    assert page.evaluate(READ_EVERY_TABLE) == list(engine_tables(game.record, rules, view))
+
+
+def test_one_file_for_one_seat_under_house_rules(browser, tmp_path):
+    rules = {"preset": "finnish", "may_draw": True}
+    bots = ["honest", "random", "bluffer"]
+    run_tournament(tmp_path, bots, rules=rules, qualify=False)
+    file = tmp_path / "game.html"
+    with Store(tmp_path / "out") as store:
+        results = Results(store)
+        game = results.games_of(results.played[0])[0]
+        write_replay(results, game, file, seat=2, private=False)
+    with watched_page(browser, file.as_uri()) as page:
+        page.goto(file.as_uri())
+        expect(page.locator("#views button")).to_have_text([f"As {game.bots[2]}"])
+        expected = engine_tables(game.record, results.plan.conditions.rules, 2)
+        assert page.evaluate(READ_EVERY_TABLE) == list(expected)
+
+
+def test_a_seats_view_tells_what_its_own_file_tells(page, browser, results, game, tmp_path):
+    file, seat = tmp_path / "game.html", game.bots.index("honest")
+    write_replay(results, game, file, seat=seat, private=True)
+    everything = page.locator("#moves li").all_text_contents()
+    page.get_by_role("button", name="As honest").click()
+    told = page.locator("#moves li").all_text_contents()
+    assert told != everything
+    with watched_page(browser, file.as_uri()) as alone:
+        alone.goto(file.as_uri())
+        expect(alone.locator("#position")).to_have_text("The deal")
+        assert alone.locator("#moves li").all_text_contents() == told
+
+
+def test_mouse_and_keys_move_and_the_url_follows(page, game):
+    moves = game.record.moves
+    challenges = [index for index, move in enumerate(moves) if move.action == "challenge"]
+
+    def is_at(move):
+        expect(page.locator("#position b")).to_have_text(f"Move {move}")
+
+    for key in ("ArrowRight", "ArrowRight", "ArrowLeft"):
+        page.keyboard.press(key)
+    is_at(0)
+    milliseconds = float(page.locator("#position span").text_content().removesuffix(" ms"))
+    assert milliseconds == pytest.approx(game.record.ticks[0] / 100, rel=0.01)
+    page.get_by_role("button", name="Next challenge").click()
+    is_at(challenges[0])
+    page.keyboard.press("Shift+ArrowRight")
+    is_at(challenges[1])
+    page.keyboard.press("End")
+    is_at(len(moves) - 1)
+    page.locator("#moves li").nth(8).click()
+    is_at(7)
+    page.get_by_role("slider").fill("21")
+    page.keyboard.press("ArrowRight")
+    is_at(21)
+
+    page.keyboard.press("v")
+    expect(page).to_have_url(re.compile(f"#game={game.id}&move=21&seat=0$"))
+    page.reload()
+    is_at(21)
+    expect(page.locator("#views [aria-pressed=true]")).to_have_text(f"As {game.bots[0]}")
+
+
+def test_play_and_pause(page):
+    page.clock.install()
+    position = page.locator("#position b")
+    page.get_by_role("button", name="Play").click()
+    page.clock.run_for(10_000)
+    page.get_by_role("button", name="Pause").click()
+    reached = position.text_content()
+    assert int(reached.removeprefix("Move ")) >= 5
+    page.clock.run_for(10_000)
+    assert position.text_content() == reached
+
+
+def test_notes_and_logs_full_of_html_are_text_in_a_single_file(browser, results, game, tmp_path):
+    file = tmp_path / "game.html"
+    write_replay(results, game, file, seat=None, private=True)
+    with watched_page(browser, file.as_uri()) as page:
+        page.goto(f"{file.as_uri()}#move={min(game.record.notes)}")
+        expect(page.locator("#caption .note")).to_have_text(NOTE)
+        expect(page.locator("#caption .name").first).to_have_text(HOSTILE)
+        expect(page.locator("#evidence")).to_contain_text("</script>LOG-MARK")
+        assert page.locator("img, .note *").count() == 0
