@@ -1,0 +1,68 @@
+import os
+from functools import cache
+
+import pytest
+
+from referee.authoring.templates import language_named, write_template
+from referee.bots.languages import LANGUAGES
+from referee.config.field import read_bot
+from referee.game.rules import PRESETS
+from referee.match.table import play_match
+from tests.support.cli import referee
+from tests.support.table import spec, workshop
+from tests.support.tools import need
+
+
+@pytest.fixture(scope="module")
+def moves_of(tmp_path_factory):
+    """A new bot's moves over the same deals and opponents, under each preset."""
+    shop = workshop()
+
+    @cache
+    def play(language):
+        need(*LANGUAGES[language].tools[:1])
+        folder = tmp_path_factory.mktemp(language)
+        write_template(language, folder)
+        bot = read_bot(str(folder), lambda source: shop.add_source(source.digest, source.archive))
+        assert bot.program.language == language
+        matches = [spec(bot, games=4, rules=rules) for rules in PRESETS.values()]
+        games = [game for match in matches for game in play_match(match, shop).games()]
+        assert [game.faults for game in games] == [[]] * 8
+        return [move for game in games for move in game.moves if move.seat == 0]
+
+    return play
+
+
+def test_the_python_template_plays(moves_of):
+    assert {"play", "accept", "challenge"} <= {move.action for move in moves_of("python")}
+
+
+@pytest.mark.parametrize("language", ["javascript", "cpp", "java", "go", "rust"])
+def test_the_other_templates_make_the_moves_of_the_c_one(moves_of, language):
+    expected = moves_of("c")
+    assert {"play", "accept", "challenge"} <= {move.action for move in expected}
+    assert moves_of(language) == expected
+
+
+@pytest.mark.parametrize(
+    ("written", "language"), [("c++", "cpp"), ("JS", "javascript"), ("Python", "python")]
+)
+def test_languages_have_their_usual_spellings(written, language):
+    assert language_named(written) == language
+
+
+def test_an_unknown_language_writes_nothing(tmp_path):
+    done = referee("new-bot", tmp_path / "bot", "--language", "pyhton", status=2)
+    assert "Did you mean 'python'?" in done.stderr
+    assert not os.listdir(tmp_path)
+
+
+def test_nothing_is_overwritten_or_half_written(tmp_path):
+    (tmp_path / "bot.yaml").write_text("mine")
+    assert "exists already" in referee("new-bot", tmp_path, "--language", "c", status=2).stderr
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"bot.yaml": "mine"}
+
+
+def test_a_file_cannot_be_the_folder(tmp_path):
+    (tmp_path / "file").touch()
+    assert "is a file" in referee("new-bot", tmp_path / "file" / "bot", status=2).stderr
