@@ -38,6 +38,15 @@ class Built:
     def start(self) -> Confined:
         return self.sandbox.start(self.launch)
 
+    def try_out(self) -> None:
+        """An image can be one that the engine will not start, which must not stop a tournament."""
+        try:
+            confined = self.start()
+        except HostError as error:
+            raise SubmissionError(f"its container does not start. {error}") from None
+        confined.close()
+        confined.close_pipes()
+
 
 class Workshop:
     """Builds are cached by the source's digest, its commands, and the tools that they use."""

@@ -78,7 +78,9 @@ def perform(errand: Errand, workshop: Workshop) -> Answer:
             return _survey(job, workshop)
         if isinstance(job, Build):
             program = workshop.pinned(job.bot.program)
-            workshop.build(program, job.limits, afresh=job.afresh)
+            built = workshop.build(program, job.limits, afresh=job.afresh)
+            if program.needs_docker:
+                built.try_out()
             return program
         return play_match(job, workshop)
     except MissingSourceError as error:

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from docker.errors import APIError
+from requests import RequestException
 
 from referee.errors import SubmissionError
 from referee.records.specs import Hosting
@@ -122,8 +123,10 @@ class _Build(threading.Thread):
                     break
         except APIError as error:  # the Dockerfile does not parse
             self.failure = str(error.explanation)
-        except OSError as error:
+        except RequestException as error:
             self.engine_error = error
+        except Exception as error:  # the client chokes on its files, such as .dockerignore
+            self.failure = f"its files could not be sent to Docker: {error}"
 
     def _is_new(self, container: str) -> bool:
         """A step can print what the engine prints, but only after its own container has gone."""

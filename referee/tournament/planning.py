@@ -50,7 +50,7 @@ def make_plan(
         )
         seatings, sampled = drawn.matches, drawn.sampled
 
-    redone = history.redone_with(redo)
+    redone = history.redone_with([bot.name for bot in bots if bot.name in redo])
     matches = []
     for round, seats in seatings:
         table = [bots[index] for index in seats]

@@ -54,6 +54,7 @@ def test_images_dockerfiles_and_plain_bots_share_a_table(tmp_path):
         {"name": "ready", "image": READY},
         write_folder(tmp_path / "baked", {"Dockerfile": dockerfile}),
         {"name": "lost", "image": "referee-test-absent:1"},
+        write_folder(tmp_path / "odd", {"Dockerfile": f"FROM {BASE}\nVOLUME /proc/x\nCMD bot"}),
         "honest",
     ]
     board, _ = run_tournament(tmp_path, bots)
@@ -61,6 +62,7 @@ def test_images_dockerfiles_and_plain_bots_share_a_table(tmp_path):
         ("ready", "baked", "honest"), 0
     )
     assert "Run `docker pull referee-test-absent:1`" in board["excluded"][0]["reason"]
+    assert "its container does not start" in board["excluded"][1]["reason"]
     assert len(exported(tmp_path / "out")) == 6
     referee("verify", tmp_path / "out")
 
