@@ -1,0 +1,74 @@
+"""The referee's overhead against a bare loop. Run it on a quiet machine: `make bench`."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+from benchmarks.running import INSTANT_BOT, REFEREE, instant_tournament, show, timed
+from referee.bots.workshop import Workshop
+from referee.config.field import read_bot
+from referee.records.specs import Hosting, Limits
+from referee.sandbox.choose import choose_sandbox
+
+REPEATS = 5
+GAMES = 10_000
+
+
+def throughput(bot: Path) -> None:
+    cores = sorted(os.sched_getaffinity(0))[-2:]
+    one = cores[-1:]
+    bare, single, double = [], [], []
+    for _ in range(REPEATS):  # in turn, so that a change in the machine's mood hits all alike
+        baseline = timed(sys.executable, "-m", "benchmarks.baseline", bot, cores=one)
+        bare.append(float(baseline.output))
+        single.append(instant_tournament(GAMES, one).decisions_a_second)
+        last = instant_tournament(GAMES, cores)
+        double.append(last.decisions_a_second)
+    share, gain = median(single) / median(bare), median(double) / median(single)
+    show("bare loop on one core, decisions a second", f"{median(bare):,.0f}")
+    show(f"one worker on one core ({last.board['sandbox']})", f"{median(single):,.0f}")
+    show("  against the bare loop", f"{share:.2f}", "at least 0.45", share >= 0.45)
+    show(f"{len(cores)} workers on {len(cores)} cores", f"{median(double):,.0f}")
+    show("  against one", f"{gain:.2f}", "at least 1.8", gain >= 1.8)
+    stored = last.stored / last.board["decisions"] * 300
+    show("stored for 300 decisions", f"{stored:,.0f} bytes", "under 1,500", stored < 1500)
+
+
+def seat_cost(bot: Path) -> None:
+    """From starting a seat, through its first answer, to its removal; less the same unconfined."""
+    workshop = Workshop(Hosting(choose_sandbox(print)))
+    entrant = read_bot(str(INSTANT_BOT), lambda src: workshop.add_source(src.digest, src.archive))
+    built = workshop.build(entrant.program, Limits())
+    hello = b'{"type":"hello","id":0}\n'
+    confined, plain = [], []
+    for _ in range(100):
+        started = perf_counter()
+        seat = built.start()
+        os.write(seat.stdin, hello)
+        assert os.read(seat.stdout, 100)
+        seat.close()
+        seat.close_pipes()
+        confined.append(perf_counter() - started)
+        started = perf_counter()
+        subprocess.run([bot], input=hello, capture_output=True, check=True)
+        plain.append(perf_counter() - started)
+    cost = (median(confined) - median(plain)) * 1000
+    show("starting and ending a sandboxed seat", f"{cost:.1f} ms", "under 15", cost < 15)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        bot = Path(folder, "bot")
+        subprocess.run(["cc", "-O2", "-o", bot, INSTANT_BOT], check=True)
+        seat_cost(bot)
+        throughput(bot)
+    seconds = median(timed(REFEREE, "--help").seconds for _ in range(11))
+    show("referee --help", f"{seconds:.2f} s", "under 0.3", seconds < 0.3)
+
+
+if __name__ == "__main__":
+    main()
