@@ -1,6 +1,8 @@
 import csv
 import json
 from collections import Counter, defaultdict
+from copy import deepcopy
+from functools import cache
 
 import pytest
 
@@ -24,6 +26,7 @@ def games(results):
     return exported(results, "--times")
 
 
+@cache
 def board(results, *flags):
     return json.loads(referee("leaderboard", results, "--format", "json", *flags).stdout)
 
@@ -87,7 +90,7 @@ def test_the_figures_are_those_of_the_games(results, games, players):
 
 
 def test_details_only_add_to_the_plain_json(results):
-    detailed = board(results, "--details")
+    detailed = deepcopy(board(results, "--details"))
     for bot in detailed["bots"]:
         del bot["details"]
     assert detailed == board(results)

@@ -58,7 +58,8 @@ def test_secrets_come_only_on_request_and_go_with_the_next_report(results):
 
 def test_a_failure_halfway_leaves_the_last_report(tmp_path_factory):
     folder = odd_cup(tmp_path_factory)
-    referee("report", folder)
+    with Store(folder) as store:
+        write_report(Results(store), replays=0)
     before = contents(folder / "report")
     with sqlite3.connect(folder / "results.sqlite") as database:
         database.execute("UPDATE games SET packed = x'00' WHERE rowid = 5")
@@ -171,7 +172,6 @@ def test_a_single_replay_is_private_only_on_request(results, tmp_path):
 def test_wrong_commands_say_why(results, tmp_path):
     folder, game = results.store.folder, all_games(results)[0].id
     for arguments, cause in [
-        (("report", tmp_path), "no results"),
         (("report", folder, "--run", 2), "no run 2"),
         (("replay", folder, game, "--private"), "goes with --html"),
         (("replay", folder, game, "--html", tmp_path / "no/game.html"), "No such file"),

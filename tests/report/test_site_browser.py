@@ -1,6 +1,5 @@
 """The leaderboard and the bots' pages, in a browser. Any error or outside request fails a test."""
 
-import json
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -11,6 +10,11 @@ from playwright.sync_api import expect
 
 from benchmarks.report_size import MAX_FIRST_PAGE_BYTES, first_page_bytes
 from benchmarks.synthetic import write_results
+from referee.report.details import detailed_data, gather_details
+from referee.report.leaderboard import Leaderboard
+from referee.report.site.build import write_report
+from referee.store.reader import Store
+from referee.tournament.results import Results
 from tests.support.browser import chromium, watched_page
 from tests.support.cli import exported, referee
 from tests.support.odd_cup import HOSTILE, LONG, odd_cup
@@ -24,9 +28,7 @@ def browser():
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    folder = odd_cup(tmp_path_factory)
-    referee("report", folder, "--replays", 0)
-    return folder / "report"
+    return make_report(odd_cup(tmp_path_factory)).parent
 
 
 @pytest.fixture
@@ -36,9 +38,16 @@ def page(browser, report):
         yield page
 
 
-def bots(report, *flags):
-    printed = referee("leaderboard", report.parent, "--format", "json", *flags).stdout
-    return json.loads(printed)["bots"]
+def bots(report, players=None):
+    with Store(report.parent) as store:
+        results = Results(store)
+        board = Leaderboard.of(results.plan, results.outcomes(), players)
+        return detailed_data(board, gather_details(results, players))["bots"]
+
+
+def make_report(folder):
+    with Store(folder) as store:
+        return write_report(Results(store), replays=0).index
 
 
 def click_through(page):
@@ -81,7 +90,7 @@ def test_the_standings_sort_and_switch_by_table_size(page, report):
 
     page.get_by_role("button", name="#").click()
     page.get_by_role("button", name="3 players").click()
-    of_three = bots(report, "--players", 3)
+    of_three = bots(report, players=3)
     expect(page.locator("td.games")).to_have_text([str(bot["games"]) for bot in of_three])
     expect(names).to_have_text([bot["name"] for bot in of_three])
     expect(page.locator(".close")).to_have_text(["≈" * bot["close_to_next"] for bot in of_three])
@@ -100,7 +109,7 @@ def test_the_heat_map_is_how_often_the_row_finished_ahead(page, report):
 
 
 def test_a_bots_page_has_its_figures_and_leads_to_its_faults(page, report):
-    details = next(bot["details"] for bot in bots(report, "--details") if bot["name"] == "flaky")
+    details = next(bot["details"] for bot in bots(report) if bot["name"] == "flaky")
     page.get_by_role("link", name="flaky").first.click()
     expect(page.locator("#findings")).to_contain_text("It forfeits games.")
     expect(page.locator("#habits")).to_contain_text(
@@ -140,9 +149,9 @@ def test_long_names_fit_on_a_phone(page, report):
 def test_a_run_without_games(browser, tmp_path):
     write_results(tmp_path, bots=3, games=0)
     assert "bot002" in referee("leaderboard", tmp_path, "--details").stdout
-    referee("report", tmp_path)
+    index = make_report(tmp_path)
     with watched_page(browser, tmp_path.as_uri()) as page:
-        page.goto((tmp_path / "report/index.html").as_uri())
+        page.goto(index.as_uri())
         expect(page.locator("#caveats")).to_contain_text("0 of 2 matches")
         page.get_by_role("link", name="bot002").click()
         expect(page.get_by_text("has not played yet")).to_be_visible()
@@ -152,10 +161,10 @@ def test_a_run_without_games(browser, tmp_path):
 
 def test_a_field_of_200(browser, tmp_path):
     write_results(tmp_path, bots=200, games=1200)
-    referee("report", tmp_path, "--replays", 0)
-    assert first_page_bytes(tmp_path / "report") < MAX_FIRST_PAGE_BYTES
+    index = make_report(tmp_path)
+    assert first_page_bytes(index.parent) < MAX_FIRST_PAGE_BYTES
     with watched_page(browser, tmp_path.as_uri()) as page:
-        page.goto((tmp_path / "report/index.html").as_uri())
+        page.goto(index.as_uri())
         expect(page.locator("#standings tbody tr")).to_have_count(200)
         names = page.locator("#standings tbody th").all_text_contents()
         canvas = page.locator("canvas")

@@ -50,7 +50,8 @@ def results(tmp_path_factory):
 @pytest.fixture(scope="module")
 def game(results):
     """Four bots, with notes and an illegal move."""
-    return results.games_of(next(match for match in results.played if len(match.seats) == 4))[2]
+    games = [results.games_of(match)[2] for match in results.played if len(match.seats) == 4]
+    return min(games, key=lambda game: len(game.record.moves))
 
 
 @pytest.fixture
@@ -93,7 +94,7 @@ def test_the_table_is_the_engines_at_every_move(page, results, game, view):
 
 def test_one_file_for_one_seat_under_house_rules(browser, tmp_path):
     rules = {"preset": "finnish", "may_draw": True}
-    bots = ["honest", "random", "bluffer"]
+    bots = ["honest", "sceptic", "bluffer"]
     run_tournament(tmp_path, bots, rules=rules, qualify=False)
     file = tmp_path / "game.html"
     with Store(tmp_path / "out") as store:

@@ -26,7 +26,7 @@ const botLink = (name) => h("a.name", { href: botAddress(name), title: name, dir
 
 function replayCommand(game) {
   const run = tournament.run ? ` --run ${tournament.run}` : "";
-  return h("code.command", `referee replay DIR ${game}${run} --html game.html`);
+  return h("code.command", `referee replay DIR ${game}${run} `, h("span", "--html game.html"));
 }
 
 $("#home").textContent = tournament.name;

@@ -45,6 +45,7 @@ class Viewer {
   lookAs(view) {
     this.view = view;
     this.pressView(view);
+    $("#views").scrollLeft = $("#views [aria-pressed=true]").offsetLeft - innerWidth / 3;
     fill($("#moves"), this.moments.map((moment, at) =>
       h("li", { "data-action": moment.action,
         onclick: () => this.jump(at) },
