@@ -42,7 +42,7 @@ def checklist(checkup: Checkup) -> Iterator[Item]:
     built = program.build or ("its Dockerfile" if program.dockerfile else "nothing to build")
     yield Item("ok", "Build", built)
     yield Item("warn" if checkup.sandbox == "none" else "ok", "Sandbox", str(checkup.sandbox))
-    yield from (_table(trial, checkup.limits) for trial in checkup.trials)
+    yield from map(_table, checkup.trials)
     if checkup.passed:
         trials = [trial for trial in checkup.trials if not trial.fault]
         yield _coverage("Requests", REQUESTS, [trial.requests for trial in trials])
@@ -56,16 +56,10 @@ def _describe(bot: Bot) -> str:
     return f"{language}run as `{' '.join(program.run)}`" if program.run else f"{language}an image"
 
 
-def _table(trial: Trial, limits: Limits) -> Item:
+def _table(trial: Trial) -> Item:
     title = f"Table of {trial.players}"
     if trial.fault:
         detail = _explain(trial.fault)
-        last_game = trial.times[-1] if trial.times else []
-        if trial.fault.kind == "timeout" and strains_the_bank(last_game, limits):
-            detail = (
-                f"It is too slow: decisions of over {duration(limits.decision_ms / 1000)} took "
-                f"{_time(overdraft(last_game, limits), limits.bank_ms)} from the bank.\n  {detail}"
-            )
         if trial.in_contest:
             return Item("FAIL", title, detail)
         return Item("warn", title, f"The contest has no such table, but: {detail}")

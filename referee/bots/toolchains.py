@@ -12,6 +12,7 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
+from glob import glob
 from pathlib import Path
 
 from referee.bots.cache import write_whole
@@ -29,14 +30,31 @@ _QUESTIONS = {
     "go": (("env", "GOROOT"), r"(?P<root>/.+)"),
     "rust": (("--print", "sysroot"), r"(?P<root>/.+)"),
 }
+_OPENSSL = ("/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf", "/etc/crypto-policies")
+_SETTINGS = {
+    "python": ("/etc/python3.*",),
+    "javascript": _OPENSSL,
+    "java": ("/etc/java*", "/etc/crypto-policies"),
+}
 _PYTHON_QUESTION = "import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep='\\n')"
 
 
 @dataclass(frozen=True)
 class Toolchains:
     programs: dict[str, str]  # by the plain name that commands use
-    readable: tuple[str, ...]
+    needs: dict[str, list[str]]  # the paths that must be readable, by language
     path: tuple[str, ...]
+
+    @property
+    def readable(self) -> tuple[str, ...]:
+        return tuple(path for paths in self.needs.values() for path in paths)
+
+    def readable_in_play(self, program: Program) -> tuple[str, ...]:
+        """Its own language's, if it starts as that language's bots do. A script may call any."""
+        key = program.language or ""
+        if key in self.needs and program.run[0] == LANGUAGES[key].run[0]:
+            return tuple(self.needs[key])
+        return self.readable
 
     def missing_for(self, program: Program) -> list[str]:
         return [tool for tool in tools_of(program) if tool not in self.programs]
@@ -56,23 +74,25 @@ def tools_of(program: Program) -> list[str]:
 
 def find_toolchains(settings: Mapping[str, LanguageSettings], cache: Path) -> Toolchains:
     programs: dict[str, str] = {}
-    roots: list[str] = []
+    needs: dict[str, list[str]] = {}
     for key, language in LANGUAGES.items():
         chosen = settings[key].tool if key in settings else None
         located = _locate(key, chosen)
         if located is None and chosen:
             raise HostError(f"The config names {chosen} for {language.title}, but it does not run.")
         if located:
-            program, its_roots = located
-            roots += [shown for root in its_roots for shown in _shown_for(root, program)]
+            program, roots = located
+            needs[key] = [shown for root in roots for shown in _shown_for(root, program)]
+            needs[key] += [path for pattern in _SETTINGS.get(key, ()) for path in glob(pattern)]
             programs[language.tools[0]] = program
             for tool in language.tools[1:]:
                 beside = os.path.join(os.path.dirname(program), tool)
                 if key == "python" or os.path.exists(beside):
                     programs[tool] = program if key == "python" else beside
     shims = _write_shims(programs, cache)
+    needs["python"].append(shims)  # for a bot that runs `python3` itself, and for all scripts
     folders = (os.path.dirname(path) for path in programs.values() if not _is_system(path))
-    return Toolchains(programs, (*roots, shims), (shims, *dict.fromkeys(folders)))
+    return Toolchains(programs, needs, (shims, *dict.fromkeys(folders)))
 
 
 def _is_system(path: str) -> bool:

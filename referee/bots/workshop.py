@@ -135,7 +135,7 @@ class Workshop:
             found = self.toolchains
             tools = found.fingerprint(program)
             command = (found.programs.get(program.run[0], program.run[0]), *program.run[1:])
-            readable = (*launch.readable, *found.readable)
+            readable = (*launch.readable, *found.readable_in_play(program))
             launch = replace(launch, command=command, readable=readable, path=found.path)
         if program.source is None:
             return Built(sandbox, launch)
@@ -159,6 +159,8 @@ class Workshop:
         if program.build:
             command = ("/bin/sh", "-c", program.build)
             building = replace(launch, command=command, caps=build_caps(limits), building=True)
+            if not self.uses_docker(program):
+                building = replace(building, readable=(*launch.readable, *self.toolchains.readable))
             run_build(sandbox, building, limits.build_ms / 1000)
         settle(launch.folder, program.run[0] if program.run else None)
 

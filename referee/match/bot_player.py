@@ -127,6 +127,7 @@ class BotPlayer(Player):
         evidence = diagnosis.Evidence(
             request_id=self._id,
             time_ms=self._clock.time_ms if self._id else self._spec.limits.startup_ms,
+            bank_drawn=self._id > 0 and self._clock.bank_drawn,
             reply=sent.decode(errors="backslashreplace").strip(),
             log=process.last_words(_KEPT_WITH_A_FAULT),
             status=status,

@@ -40,6 +40,7 @@ class Evidence:
     log: str
     status: int | None
     breach: Guarantee | None
+    bank_drawn: bool = False
 
 
 class Diagnosis:
@@ -79,6 +80,10 @@ class Diagnosis:
             "unfinished": f"It sent `{_quote(evidence.reply)}`. End each reply with a newline.",
             "not_reading": "It does not read its input. Read each request before answering it.",
         }
+        if evidence.bank_drawn:
+            causes["busy"] = causes["idle"] = (
+                "It is too slow: earlier replies had drawn on its bank."
+            )
         return f"No reply to {asked} within {evidence.time_ms} ms. {causes[why]}"
 
 

@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from referee.report.details import BotDetails, Score
-from referee.report.leaderboard import Leaderboard, _markdown_safe
+from referee.report.leaderboard import Leaderboard, markdown_safe
 from referee.report.terminal import plain_table
 from referee.text import duration, one_line, size
 
@@ -43,7 +43,7 @@ def markdown_details(board: Leaderboard, details: list[BotDetails]) -> str:
     lines = []
     for section in _sections(board, details):
         rule = [":--" if heading in _OF_WORDS else "--:" for heading in section.headings]
-        rows = [[_markdown_safe(cell) for cell in row] for row in section.rows]
+        rows = [[markdown_safe(cell) for cell in row] for row in section.rows]
         lines += ["", f"### {section.title}", ""]
         lines += [f"| {' | '.join(cells)} |" for cells in (section.headings, rule, *rows)]
         if section.legend:

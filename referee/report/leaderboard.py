@@ -155,11 +155,11 @@ def _spreadsheet_safe(value: object) -> object:
 
 def as_markdown(board: Leaderboard) -> str:
     rule = [":--" if heading == "Bot" else "--:" for heading in HEADINGS]
-    rows = [[_markdown_safe(cell) for cell in board.cells(row)] for row in board.standings.rows]
+    rows = [[markdown_safe(cell) for cell in board.cells(row)] for row in board.standings.rows]
     table = "".join(f"| {' | '.join(cells)} |\n" for cells in (HEADINGS, rule, *rows))
-    return table + "".join(f"\n{_markdown_safe(note)}\n" for note in board.footnotes())
+    return table + "".join(f"\n{markdown_safe(note)}\n" for note in board.footnotes())
 
 
-def _markdown_safe(text: str) -> str:
+def markdown_safe(text: str) -> str:
     entities = one_line(text).strip().replace("&", "&amp;").replace("<", "&lt;")
     return re.sub(r"[\\|`*_\[\]~$]", r"\\\g<0>", entities.replace(">", "&gt;"))

@@ -2,8 +2,10 @@
 
 import fcntl
 import os
+import shlex
 import shutil
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from referee.errors import HostError
 from referee.records.specs import MB
@@ -25,9 +27,11 @@ _LINKS = {
     "/dev/stderr": "/proc/self/fd/2",
 }
 
-# bwrap's two processes keep their standard output open, which would hide a bot closing its own.
+_HELPERS = 2  # bwrap's own processes
+
+# They keep their standard output open, which would hide a bot closing its own.
 # So the pipe travels past them as descriptor 3.
-_SET_OUTPUT_ASIDE = ("/bin/sh", "-c", 'exec "$0" "$@" 3>&1 >/dev/null')
+_RUN_WITH_OUTPUT_ASIDE = 'exec "$0" "$@" 3>&1 >/dev/null'
 _TAKE_OUTPUT_BACK = "exec >&3 3>&-"
 
 
@@ -74,35 +78,41 @@ class Bubblewrap(Sandbox):
         return all_enforced_but(memory=cgroup_level(), processes=cgroup_level())
 
     def start(self, launch: Launch) -> Child:
-        def prepare(child: Child) -> Meter:
-            init = procfs.only_child(child.pid)
-            gate = init and procfs.only_child(init)
-            if not gate:
-                raise HostError("The sandbox did not start: its processes are gone.")
-            child.restrict(launch.caps, gate, init)
-            # Held open, the scratch space can be measured even after the bot has died of it.
-            tmpfs = os.open(f"/proc/{gate}/root{_SCRATCH}", os.O_PATH)
-            folders = [launch.folder] if launch.building and launch.folder else []
-            return Meter(
-                child.pid, launch.caps, child.cgroup, helpers=2, folders=folders, tmpfs=tmpfs
-            )
-
-        with open(os.memfd_create("filter"), "wb", buffering=0) as file:
-            file.write(self._filter)
-            file.seek(0)
-            rules = fcntl.fcntl(file, fcntl.F_DUPFD_CLOEXEC, 10)  # clear of descriptor 3
-        try:
+        child = Child(launch.caps)
+        with child.starting(_HELPERS), self._filter_file() as rules:
+            doors = child.cgroup.doors() if child.cgroup else []
+            script = [*(f"echo 0 >{shlex.quote(door)}" for door in doors), _RUN_WITH_OUTPUT_ASIDE]
             command = [
-                *_SET_OUTPUT_ASIDE,
+                *("/bin/sh", "-c", " && ".join(script)),
                 *self._command,
                 *self._mounts(launch),
                 *("--seccomp", str(rules), "--"),
                 *gated([*self._become_nobody, *launch.command], before=_TAKE_OUTPUT_BACK),
             ]
-            child = Child(command, launch.environment(_SCRATCH), cwd=Path("/"), pass_fds=[rules])
+            pid = child.spawn(command, launch.environment(_SCRATCH), cwd="/", pass_fds=[rules])
+            init = procfs.only_child(pid)
+            gate = init and procfs.only_child(init)
+            if not gate:
+                raise HostError("The sandbox did not start: its processes are gone.")
+            child.restrict(gate, init)
+            # Held open, the scratch space can be measured even after the bot has died of it.
+            tmpfs = os.open(f"/proc/{gate}/root{_SCRATCH}", os.O_PATH)
+            folders = [launch.folder] if launch.building and launch.folder else []
+            child.meter = Meter(
+                pid, launch.caps, child.cgroup, helpers=_HELPERS, folders=folders, tmpfs=tmpfs
+            )
+        return child
+
+    @contextmanager
+    def _filter_file(self) -> Iterator[int]:
+        with open(os.memfd_create("filter"), "wb", buffering=0) as file:
+            file.write(self._filter)
+            file.seek(0)
+            descriptor = fcntl.fcntl(file, fcntl.F_DUPFD_CLOEXEC, 10)  # clear of descriptor 3
+        try:
+            yield descriptor
         finally:
-            os.close(rules)
-        return child.admit(prepare)
+            os.close(descriptor)
 
     def _mounts(self, launch: Launch) -> list[str]:
         scratch_size = str(launch.caps.disk + DISK_SLACK)

@@ -10,18 +10,10 @@ from functools import cache
 from referee.sandbox.base import Caps
 from referee.sandbox.guarantees import Guarantee
 from referee.sandbox.host import is_running
-from referee.sandbox.procfs import figure, read
+from referee.sandbox.procfs import figure, read, write
 
 _V1_CONTROLLERS = ("memory", "pids", "cpu", "cpuacct")
 _numbers = itertools.count()
-
-
-def _write(path: str, value: object) -> None:
-    descriptor = os.open(path, os.O_WRONLY)
-    try:
-        os.write(descriptor, str(value).encode())
-    finally:
-        os.close(descriptor)
 
 
 @dataclass(frozen=True)
@@ -66,17 +58,25 @@ class Cgroup:
         """`helpers` are the sandbox's own processes. Each group gets an equal share of the CPU."""
         for path in self.paths():
             os.mkdir(path)
-        _write(self._file("pids.max"), caps.processes + helpers)
-        _write(self._file("memory.max" if self.unified else "memory.limit_in_bytes"), caps.memory)
+        write(self._file("pids.max"), caps.processes + helpers)
+        write(self._file("memory.max" if self.unified else "memory.limit_in_bytes"), caps.memory)
         with suppress(FileNotFoundError):  # a kernel that does not count swap
             if self.unified:
-                _write(self._file("memory.swap.max"), 0)
+                write(self._file("memory.swap.max"), 0)
             else:
-                _write(self._file("memory.memsw.limit_in_bytes"), caps.memory)
+                write(self._file("memory.memsw.limit_in_bytes"), caps.memory)
 
-    def admit(self, pid: int) -> None:
-        for path in self.paths():
-            _write(f"{path}/cgroup.procs", pid)
+    def doors(self) -> list[str]:
+        """A process with one thread joins by writing 0 to each.
+
+        Version 1 lets a thread move itself at once, while moving another process takes a lock that
+        costs several milliseconds.
+        """
+        return [f"{path}/{'cgroup.procs' if self.unified else 'tasks'}" for path in self.paths()]
+
+    def join(self) -> None:
+        for door in self.doors():
+            write(door, 0)
 
     def pids(self) -> list[int]:
         return [int(pid) for pid in read(f"{self.folders['pids']}/cgroup.procs").split()]
@@ -120,9 +120,9 @@ def parent_cgroup() -> Cgroup | None:
     if own.pids() == [os.getpid()]:
         with suppress(OSError):
             os.mkdir(f"{folder}/referee")
-            _write(f"{folder}/referee/cgroup.procs", 0)
-            _write(f"{folder}/cgroup.subtree_control", "+memory +pids")
-            _write(f"{folder}/cgroup.subtree_control", "+cpu")
+            write(f"{folder}/referee/cgroup.procs", 0)
+            write(f"{folder}/cgroup.subtree_control", "+memory +pids")
+            write(f"{folder}/cgroup.subtree_control", "+cpu")
     return own if _usable(own) else None
 
 

@@ -8,15 +8,15 @@ import os
 import resource
 import select
 import subprocess
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from referee.errors import HostError
 from referee.sandbox import guardian, procfs
 from referee.sandbox.base import Activity, Caps, Confined
-from referee.sandbox.cgroups import Cgroup, parent_cgroup
+from referee.sandbox.cgroups import parent_cgroup
 from referee.sandbox.guarantees import Guarantee, Level
 from referee.sandbox.meter import DISK_SLACK, Meter
 
@@ -33,91 +33,71 @@ def cgroup_level() -> Level:
 
 
 class Child(Confined):
-    """Runs a `gated` command, which waits until `admit`."""
+    """Use as: `with child.starting(): child.spawn(...); child.meter = ...`."""
 
-    def __init__(
-        self,
-        command: Sequence[str],
-        environment: dict[str, str],
-        *,
-        cwd: Path | None = None,
-        pass_fds: Sequence[int] = (),
-        before_exec: Callable[[], Any] | None = None,
-        scratch: Path | None = None,
-        limited: bool = True,
-    ) -> None:
-        """`scratch` is removed with the tree. Only a `limited` one is watched for breaches."""
-        self.limited = limited
-        self._meter: Meter | None = None
+    meter: Meter
+
+    def __init__(self, caps: Caps | None, scratch: Path | None = None) -> None:
+        """Without `caps` nothing is limited. `scratch` is removed with the tree."""
+        self._caps = caps
+        self.limited = caps is not None
+        parent = parent_cgroup() if caps else None
+        self.cgroup = parent.child() if parent else None
+        self._remains = guardian.Remains(
+            cgroups=tuple(self.cgroup.paths()) if self.cgroup else (),
+            folder=str(scratch) if scratch else None,
+        )
+        self._ticket: int | None = None
+        self._process: subprocess.Popen[bytes] | None = None
         self._init: int | None = None
-        parent = parent_cgroup() if limited else None
-        self.cgroup: Cgroup | None = parent.child() if parent else None
-
         (its_in, self.stdin), (self.stdout, its_out), (self.stderr, its_err) = (
             os.pipe() for _ in range(3)
         )
-        try:
-            if os.geteuid() == 0:  # so that a bot running as nobody can open /dev/stderr
-                for end in (its_in, its_out, its_err):
-                    os.fchmod(end, 0o666)
-            self._process = subprocess.Popen(
-                command,
-                stdin=its_in,
-                stdout=its_out,
-                stderr=its_err,
-                env=environment,
-                cwd=cwd,
-                pass_fds=pass_fds,
-                preexec_fn=before_exec,
-                start_new_session=True,
-                umask=0o022,
-            )
-        except (OSError, subprocess.SubprocessError) as error:
-            self.close_pipes()
-            guardian.Remains(folder=str(scratch) if scratch else None).remove()
-            raise HostError(f"The sandbox did not start: {error}") from error
-        finally:
-            for end in (its_in, its_out, its_err):
-                os.close(end)
-        self.pid = self._process.pid
-        self._remains = guardian.Remains(
-            self.pid,
-            tuple(self.cgroup.paths()) if self.cgroup else (),
-            str(scratch) if scratch else None,
-        )
-        self._ticket = guardian.guard(self._remains)
+        self._its_pipes = [its_in, its_out, its_err]
 
-    def admit(self, prepare: Callable[["Child"], Meter]) -> "Child":
-        """Wait for the gate, let `prepare` put on the limits, and let the command run."""
+    @contextmanager
+    def starting(self, helpers: int = 0) -> Iterator[None]:
+        """Opens the gate at the end of the block. `helpers` are the sandbox's own processes."""
         try:
-            self._await_gate()
-            self._meter = prepare(self)
+            if self.cgroup and self._caps:
+                self.cgroup.create(self._caps, helpers)
+            yield
             os.write(self.stdin, b"\n")
         except BaseException as error:
+            self._close_its_pipes()
             self.close()
             self.close_pipes()
-            if isinstance(error, OSError):
+            if isinstance(error, OSError | subprocess.SubprocessError):
                 raise HostError(f"The sandbox did not start: {error}") from error
             raise
-        return self
 
-    def restrict(self, caps: Caps, gate: int, init: int | None = None) -> None:
+    def spawn(self, command: Sequence[str], environment: dict[str, str], **options: Any) -> int:
+        """Returns the pid once a `gated` command has reached its gate. It must join `cgroup`."""
+        if os.geteuid() == 0:  # so that a bot running as nobody can open /dev/stderr
+            for pipe in self._its_pipes:
+                os.fchmod(pipe, 0o666)
+        stdin, stdout, stderr = self._its_pipes
+        options.update(stdin=stdin, stdout=stdout, stderr=stderr, env=environment)
+        self._process = subprocess.Popen(command, start_new_session=True, umask=0o022, **options)
+        self._close_its_pipes()
+        self._ticket = guardian.guard(self._remains._replace(group=self._process.pid))
+        self._await_gate()
+        return self._process.pid
+
+    def restrict(self, gate: int, init: int | None = None) -> None:
         """Limit the waiting process. `init` is the first of its PID namespace, if it has one."""
+        assert self._caps is not None
         if init is not None:
             self._init = os.pidfd_open(init)
         _lower(gate, resource.RLIMIT_CORE, 0)
         _lower(gate, resource.RLIMIT_NOFILE, 1024)
-        _lower(gate, resource.RLIMIT_FSIZE, caps.disk + DISK_SLACK)
-        if self.cgroup:
-            self.cgroup.create(caps, helpers=init is not None)
-            for pid in filter(None, (init, gate)):
-                self.cgroup.admit(pid)
-        else:
+        _lower(gate, resource.RLIMIT_FSIZE, self._caps.disk + DISK_SLACK)
+        if not self.cgroup:
             # Polling is too slow for a fork bomb. This counts all of the user's threads.
             threads = int(procfs.read("/proc/loadavg").split()[3].partition(b"/")[2])
-            _lower(gate, resource.RLIMIT_NPROC, threads + 1024 + 4 * caps.processes)
+            _lower(gate, resource.RLIMIT_NPROC, threads + 1024 + 4 * self._caps.processes)
         with suppress(OSError):  # if the machine runs out of memory, bots go first
-            Path(f"/proc/{gate}/oom_score_adj").write_bytes(b"1000")
+            procfs.write(f"/proc/{gate}/oom_score_adj", 1000)
 
     def _await_gate(self) -> None:
         poller = select.poll()
@@ -131,10 +111,9 @@ class Child(Confined):
             said = os.read(self.stderr, 2000).decode(errors="replace").strip() or said
         raise HostError(f"The sandbox did not start: {said}")
 
-    @property
-    def meter(self) -> Meter:
-        assert self._meter is not None
-        return self._meter
+    def _close_its_pipes(self) -> None:
+        while self._its_pipes:
+            os.close(self._its_pipes.pop())
 
     def cpu(self) -> int:
         return self.meter.cpu()
@@ -149,6 +128,7 @@ class Child(Confined):
         return self.meter.breach() if self.limited else None
 
     def exit_status(self, timeout: float) -> int | None:
+        assert self._process is not None
         try:
             status = self._process.wait(timeout)
         except subprocess.TimeoutExpired:
@@ -156,20 +136,23 @@ class Child(Confined):
         return status if status >= 0 else 128 - status
 
     def kill(self) -> None:
-        guardian.kill_group(self.pid)
+        if self._process:
+            guardian.kill_group(self._process.pid)
 
     def close(self) -> None:
         self.kill()
-        self._process.wait()
+        if self._process:
+            self._process.wait()
         if self._init is not None:  # a namespace's init is the last of it to die
             poller = select.poll()
             poller.register(self._init, select.POLLIN)
             poller.poll(_GATE_WAIT_MS)
             os.close(self._init)
-        if self._meter:
-            self._meter.close()
-        self._remains._replace(group=None).remove()
-        guardian.release(self._ticket)
+        if hasattr(self, "meter"):
+            self.meter.close()
+        self._remains.remove()
+        if self._ticket is not None:
+            guardian.release(self._ticket)
 
 
 def _lower(pid: int, kind: int, value: int) -> None:

@@ -1,6 +1,5 @@
 """Which of this machine's files a bot may read."""
 
-import glob
 import os
 from collections.abc import Iterable
 from functools import cache
@@ -8,24 +7,15 @@ from functools import cache
 SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 
-# What toolchains need of /etc. The rest of it describes the machine and its users.
-_SETTINGS = (
-    "/etc/alternatives",
-    "/etc/ld.so.cache",
-    "/etc/java*",
-    "/etc/python3.*",
-    "/etc/crypto-policies",
-    "/etc/ssl/openssl.cnf",
-    "/etc/pki/tls/openssl.cnf",
-)
+# What any program may need of /etc. Most of the rest describes the machine and its users.
+_SETTINGS = ("/etc/alternatives", "/etc/ld.so.cache")
 
 
 @cache
 def exposed(readable: tuple[str, ...], hidden: tuple[str, ...]) -> tuple[str, ...]:
     """The system's programs and `readable`, less what is `hidden`."""
     system = [path for path in SYSTEM_FOLDERS if not os.path.islink(path)]
-    settings = [path for pattern in _SETTINGS for path in glob.glob(pattern)]
-    return exposed_only((*system, *settings, *readable), hidden)
+    return exposed_only((*system, *_SETTINGS, *readable), hidden)
 
 
 def exposed_only(readable: Iterable[str], hidden: Iterable[str]) -> tuple[str, ...]:

@@ -6,12 +6,15 @@ import os
 import signal
 import struct
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 from referee.errors import HostError
 from referee.sandbox import seccomp
 from referee.sandbox.base import Confined, Launch, Sandbox
+from referee.sandbox.cgroups import Cgroup
 from referee.sandbox.child import Child, cgroup_level, gated
 from referee.sandbox.exposure import DEVICES, exposed
 from referee.sandbox.guarantees import Guarantee, Level, all_enforced_but
@@ -26,7 +29,8 @@ _FILE_RIGHTS = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE
 _READ = _EXECUTE | _READ_FILE | _READ_DIR
 _WRITE = ~(_MAKE_CHAR | _MAKE_BLOCK | _IOCTL_DEV)
 _RIGHTS_BY_VERSION = {1: 13, 2: 14, 3: 15, 4: 15}  # how many there are; 16 from version 5
-_SCOPED_FROM_VERSION = 6  # signals and abstract sockets
+_SCOPED_FROM_VERSION = 6
+_ALL_SCOPES = 3  # signals and abstract sockets
 
 _libc = ctypes.CDLL(None, use_errno=True)
 
@@ -77,30 +81,30 @@ class Landlock(Sandbox):
         scratch = Path(tempfile.mkdtemp(prefix="referee-scratch-"))
         writable = [scratch, launch.folder] if launch.building else [scratch]
         program = self._build_filter if launch.building else self._play_filter
+        child = Child(launch.caps, scratch)
+        with child.starting(), self._ruleset(launch, writable) as ruleset:
+            pid = child.spawn(
+                gated(launch.command),
+                launch.environment(str(scratch)),
+                cwd=launch.folder,
+                preexec_fn=partial(_confine, child.cgroup, ruleset, program),
+            )
+            child.restrict(pid)
+            child.meter = Meter(pid, launch.caps, child.cgroup, folders=writable)
+        return child
 
-        def prepare(child: Child) -> Meter:
-            child.restrict(launch.caps, child.pid)
-            return Meter(child.pid, launch.caps, child.cgroup, folders=writable)
-
-        scopes = 3 if self._scoped else 0
-        ruleset = _call(
-            "syscall", _CREATE_RULESET, struct.pack("3Q", self._rights, 0, scopes), 24, 0
-        )
+    @contextmanager
+    def _ruleset(self, launch: Launch, writable: list[Path]) -> Iterator[int]:
+        handled = struct.pack("3Q", self._rights, 0, _ALL_SCOPES if self._scoped else 0)
+        ruleset = _call("syscall", _CREATE_RULESET, handled, len(handled), 0)
         try:
             for path in (*exposed(launch.readable, self._hidden), str(launch.folder)):
                 self._allow(ruleset, path, _READ)
             for path in (*DEVICES, *map(str, writable)):
                 self._allow(ruleset, path, _WRITE)
-            child = Child(
-                gated(launch.command),
-                launch.environment(str(scratch)),
-                cwd=launch.folder,
-                before_exec=partial(_confine, ruleset, _Program(len(program) // 8, program)),
-                scratch=scratch,
-            )
+            yield ruleset
         finally:
             os.close(ruleset)
-        return child.admit(prepare)
 
     def _allow(self, ruleset: int, path: str, rights: int) -> None:
         rights &= self._rights if os.path.isdir(path) else self._rights & _FILE_RIGHTS
@@ -111,11 +115,13 @@ class Landlock(Sandbox):
             os.close(descriptor)
 
 
-def _confine(ruleset: int, program: _Program) -> None:
+def _confine(cgroup: Cgroup | None, ruleset: int, program: bytes) -> None:
     """Runs in the child, between fork and exec."""
+    if cgroup:
+        cgroup.join()
     _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     # Root keeps its user id, to reach toolchains in its home, but gives up every capability.
     _call("capset", ctypes.create_string_buffer(struct.pack("Ii", 0x20080522, 0)), bytes(24))
     _call("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
     _call("syscall", _RESTRICT_SELF, ruleset, 0)
-    _call("prctl", _PR_SET_SECCOMP, 2, ctypes.byref(program), 0, 0)
+    _call("prctl", _PR_SET_SECCOMP, 2, ctypes.byref(_Program(len(program) // 8, program)), 0, 0)

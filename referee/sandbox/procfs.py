@@ -28,6 +28,14 @@ def read(path: str) -> bytes:
         os.close(descriptor)
 
 
+def write(path: str, value: object) -> None:
+    descriptor = os.open(path, os.O_WRONLY)
+    try:
+        os.write(descriptor, str(value).encode())
+    finally:
+        os.close(descriptor)
+
+
 def figure(content: bytes, key: bytes) -> int:
     """The number after `key` in a file of keys and numbers; 0 if it is not there."""
     words = content.split()

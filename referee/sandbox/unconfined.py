@@ -19,11 +19,9 @@ class Unconfined(Sandbox):
 
     def start(self, launch: Launch) -> Confined:
         scratch = Path(tempfile.mkdtemp(prefix="referee-scratch-"))
-        child = Child(
-            gated(launch.command),
-            launch.environment(str(scratch)),
-            cwd=launch.folder,
-            scratch=scratch,
-            limited=False,
-        )
-        return child.admit(lambda child: Meter(child.pid, launch.caps, None))
+        child = Child(None, scratch)
+        with child.starting():
+            environment = launch.environment(str(scratch))
+            pid = child.spawn(gated(launch.command), environment, cwd=launch.folder)
+            child.meter = Meter(pid, launch.caps, None)
+        return child

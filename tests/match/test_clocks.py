@@ -36,7 +36,7 @@ def test_an_empty_bank_means_a_timeout():
     shop = workshop()
     limits = Limits(decision_ms=50, bank_ms=500)
     (fault,) = faults(play(shop, bad_bot(shop, "dawdles", "sleep", 0.3), limits=limits))
-    assert fault.kind == "timeout" and "request 1 " not in fault.message
+    assert fault.kind == "timeout" and "had drawn on its bank" in fault.message
 
 
 def test_times_cpu_and_memory_are_recorded():
