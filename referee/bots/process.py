@@ -113,7 +113,7 @@ class BotProcess:
             if not self._receive(stopwatch.next_lap_ms(), unsent, wanted=not line):
                 raise NoReplyError("ended")
 
-        slow = stopwatch.counted > self._decision_ns
+        slow = stopwatch.is_over(self._decision_ns)
         self.charged = stopwatch.charge() if slow else stopwatch.counted
         self._thinking_since = 0
         # What it used while the referee was held up was not charged, but was in its own turn.

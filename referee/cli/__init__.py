@@ -16,15 +16,11 @@ app = typer.Typer(
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    rich_markup_mode=None,  # loading rich would double the time of `--help`
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for panel, commands in {
-    "Run a tournament": organiser.COMMANDS,
-    "Read the results": reader.COMMANDS,
-    "Write a bot": author.COMMANDS,
-}.items():
-    for command in commands:
-        app.command(rich_help_panel=panel)(command)
+for command in (*organiser.COMMANDS, *reader.COMMANDS, *author.COMMANDS):
+    app.command()(command)
 
 
 def _print_version(asked: bool) -> None:

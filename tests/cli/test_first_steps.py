@@ -29,7 +29,7 @@ def test_help_loads_nothing_heavy():
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "tournament" in done.stdout
-    assert not [name for name in ("numpy", "pydantic", "docker") if name in done.stderr]
+    assert not [name for name in ("numpy", "pydantic", "docker", "rich.") if name in done.stderr]
 
 
 def test_every_example_is_tried():

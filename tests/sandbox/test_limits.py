@@ -46,7 +46,7 @@ HOGS = {
         #include <unistd.h>
         char *volatile held;
         int main(void) { held = malloc(200 << 20); memset(held, 1, 200 << 20); sleep(2); }""",
-    "bot.js": "const held = []; for (let i = 0; i < 200; i++) held.push(Array(131072).fill(i + 0.5))",
+    "bot.js": "const held = Array.from({length: 200}, () => Array(131072).fill(0.5))",
     "Bot.java": """
         class Bot { public static void main(String[] arguments) {
             byte[][] held = new byte[200][1 << 20];
