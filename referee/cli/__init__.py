@@ -20,7 +20,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in (*organiser.COMMANDS, *reader.COMMANDS, *author.COMMANDS):
-    app.command()(command)
+    app.command(short_help=(command.__doc__ or "").splitlines()[0])(command)
 
 
 def _print_version(asked: bool) -> None:

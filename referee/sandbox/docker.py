@@ -16,7 +16,14 @@ from referee.errors import SubmissionError
 from referee.sandbox import guardian, procfs
 from referee.sandbox.base import NOBODY, Activity, Confined, Launch, Sandbox
 from referee.sandbox.cgroups import Cgroup
-from referee.sandbox.docker_engine import engine, engine_errors, owner_label, remove_abandoned
+from referee.sandbox.docker_engine import (
+    Statistics,
+    engine,
+    engine_errors,
+    owner_label,
+    remove_abandoned,
+    statistics,
+)
 from referee.sandbox.exposure import exposed_only
 from referee.sandbox.guarantees import Guarantee, Level, all_enforced_but
 from referee.sandbox.meter import DISK_SLACK, Meter
@@ -101,7 +108,8 @@ class Container(Confined):
         self._meter: Meter | None = None
         self._refusal = b""
         self._ended = False
-        self._statistics = (0.0, 0, 0)  # when they were asked for, CPU time, peak memory
+        self._statistics = Statistics()
+        self._asked = 0.0
         try:
             engine().create_container(name=self._name, **settings)
             streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
@@ -159,18 +167,11 @@ class Container(Confined):
                     pipe.flush()
             self._ended = True
 
-    def _ask_engine(self) -> tuple[float, int, int]:
+    def _ask_engine(self) -> Statistics:
         """The slow way, for containers that this machine's /proc does not show."""
-        asked, cpu, peak = self._statistics
-        if time.monotonic() - asked > 1:
-            with engine_errors():
-                found: Any = engine().stats(self._name, stream=False, one_shot=True)
-            memory = found["memory_stats"]
-            self._statistics = (
-                time.monotonic(),
-                max(cpu, found["cpu_stats"]["cpu_usage"]["total_usage"]),
-                max(peak, memory.get("max_usage") or memory.get("usage", 0)),
-            )
+        if time.monotonic() - self._asked > 1:
+            self._statistics = Statistics(*map(max, self._statistics, statistics(self._name)))
+            self._asked = time.monotonic()
         return self._statistics
 
     def _state(self) -> dict[str, Any]:
@@ -178,13 +179,13 @@ class Container(Confined):
             return dict(engine().inspect_container(self._name)["State"])
 
     def cpu(self) -> int:
-        return self._meter.cpu() if self._meter else self._ask_engine()[1]
+        return self._meter.cpu() if self._meter else self._ask_engine().cpu
 
     def activity(self) -> Activity:
         return self._meter.activity() if self._meter else Activity()
 
     def peak_memory(self) -> int:
-        return self._meter.peak_memory() if self._meter else self._ask_engine()[2]
+        return self._meter.peak_memory() if self._meter else self._ask_engine().peak_memory
 
     def breach(self) -> Guarantee | None:
         if self._meter and (limit := self._meter.breach()):

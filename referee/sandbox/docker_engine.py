@@ -5,6 +5,7 @@ import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from typing import Any, NamedTuple
 
 import docker
 from docker.errors import APIError, DockerException, NotFound
@@ -47,6 +48,27 @@ def image_id(name: str) -> str | None:
             if error.is_client_error():
                 return None
             raise
+
+
+class Statistics(NamedTuple):
+    cpu: int = 0  # nanoseconds
+    peak_memory: int = 0
+    processes: int = 0
+
+
+def statistics(container: str) -> Statistics:
+    """All 0 for a container that has ended, which the engine tells in several ways."""
+    with engine_errors():
+        try:
+            found: Any = engine().stats(container, stream=False, one_shot=True)
+            memory = found["memory_stats"]
+            return Statistics(
+                found["cpu_stats"]["cpu_usage"]["total_usage"],
+                memory.get("max_usage") or memory["usage"],
+                found["pids_stats"].get("current", 0),
+            )
+        except (APIError, ValueError, KeyError):
+            return Statistics()
 
 
 def owner_label() -> dict[str, str]:

@@ -20,7 +20,7 @@ from referee.errors import SubmissionError
 from referee.records.specs import Hosting
 from referee.sandbox import guardian
 from referee.sandbox.base import Caps
-from referee.sandbox.docker_engine import engine, engine_errors, image_id
+from referee.sandbox.docker_engine import engine, engine_errors, image_id, statistics
 from referee.text import duration
 
 _KEPT_OUTPUT = 8000
@@ -138,10 +138,9 @@ class _Build(threading.Thread):
     def check_step(self, caps: Caps) -> None:
         if (step := self._step) is None:
             return
+        if statistics(step).processes > caps.processes:
+            self.failure = f"it {caps.exceeded('processes')}"
         with suppress(APIError, KeyError, IndexError):  # the step has just ended
-            statistics: Any = engine().stats(step, stream=False, one_shot=True)
-            if statistics["pids_stats"]["current"] > caps.processes:
-                self.failure = f"it {caps.exceeded('processes')}"
             found = engine().containers(size=True, filters={"id": step})
             self._written[step] = found[0]["SizeRw"]
         if sum(self._written.values()) > caps.disk:

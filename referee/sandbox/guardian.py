@@ -4,6 +4,7 @@ It is told what each running bot would leave behind. When its pipe closes, which
 brings about, it removes whatever was not released.
 """
 
+import atexit
 import itertools
 import json
 import os
@@ -80,7 +81,7 @@ def _tell(message: object) -> None:
 
 @cache
 def _guardian() -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(
+    process = subprocess.Popen(
         own_module(__name__),
         bufsize=0,
         stdin=subprocess.PIPE,
@@ -88,6 +89,8 @@ def _guardian() -> "subprocess.Popen[bytes]":
         stderr=subprocess.DEVNULL,
         start_new_session=True,
     )
+    atexit.register(process.communicate)
+    return process
 
 
 def main() -> None:

@@ -79,7 +79,7 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(
 ):
     marker = f"0.001{secrets.randbelow(10**9)}"
     bots = ["honest", "bluffer", "counter", bad_entry("dawdles", "sleep", marker)]
-    config = write_config(tmp_path, bots, qualify=False)
+    config = write_config(tmp_path, bots, qualify=False, table_sizes=[3])
     victim, _ = start_workers({}, {})
     out = tmp_path / "cluster"
     run = start_referee("tournament", config, "--out", out, "--scheduler", scheduler[0])
@@ -92,7 +92,7 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed(
     assert run.returncode == 0 and "being done again" in said, said
     assert len(list((tmp_path / "machine1" / "sources").iterdir())) == 4
 
-    run_tournament(tmp_path, bots, qualify=False)
+    run_tournament(tmp_path, bots, qualify=False, table_sizes=[3])
     assert exported(out) == exported(tmp_path / "out")
 
 

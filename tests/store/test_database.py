@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from referee.store.reader import Store
 from referee.store.writer import LOGS_PER_BOT, WritableStore
-from tests.support.cli import COMMAND, exported, referee, run_tournament, write_config
+from tests.support.cli import COMMAND, exported, quick_bots, referee, run_tournament, write_config
 from tests.support.table import play, workshop
 from tests.support.tools import need
 
@@ -97,11 +97,11 @@ def test_a_run_that_ran_out_of_room_resumes_with_nothing_lost(tmp_path):
     def little_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
 
-    config, out = write_config(tmp_path, BOTS, rounds=8), tmp_path / "cramped"
+    config, out = write_config(tmp_path, quick_bots(*"abc"), rounds=8), tmp_path / "cramped"
     said = referee("tournament", config, "--out", out, status=1, preexec_fn=little_room).stderr
     assert "Finished matches are safe" in said
     assert "Resuming" in referee("tournament", config, "--out", out).stderr
-    run_tournament(tmp_path, BOTS, rounds=8)
+    run_tournament(tmp_path, quick_bots(*"abc"), rounds=8)
     assert exported(out) == exported(tmp_path / "out")
 
 

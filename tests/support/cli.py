@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from referee.sandbox import procfs
+from tests.support.tools import need
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = [sys.executable, "-P", "-m", "referee"]
@@ -50,6 +51,12 @@ def write_config(folder, bots, **settings):
     kept = {key: value for key, value in config.items() if value is not None}
     path.write_text(json.dumps(kept, default=str, ensure_ascii=False), encoding="utf-8")
     return path
+
+
+def quick_bots(*names):
+    """Copies of the C sample, for tests that need many matches."""
+    need("cc")
+    return [{"sample": "c", "name": name} for name in names]
 
 
 def run_tournament(folder, bots, *flags, **settings):

@@ -13,6 +13,7 @@ from referee.sandbox import procfs
 from referee.store.reader import Store
 from tests.support.cli import (
     exported,
+    quick_bots,
     referee,
     run_tournament,
     start_referee,
@@ -21,8 +22,6 @@ from tests.support.cli import (
     write_config,
 )
 from tests.support.table import bad_entry
-
-FOUR = ["honest", "bluffer", "sceptic", "counter"]
 
 
 def stored(out):
@@ -40,29 +39,30 @@ def test_a_changed_field_plays_only_what_is_new(tmp_path):
         assert before <= stored(tmp_path / "out")
         return board, said, len(stored(tmp_path / "out") - before)
 
-    first, _, played = run(FOUR)
+    four = quick_bots(*"abcd")
+    first, _, played = run(four)
     assert played == 8
-    board, said, played = run(FOUR)
+    board, said, played = run(four)
     assert (board, played) == (first, 0) and "Nothing to play" in said
-    board, said, played = run([*FOUR, "random"])
-    assert (board["matches"], played) == (20, 12) and "Added: random." in said
-    board, said, played = run([*FOUR[:3], {"sample": "random", "name": "counter"}])
-    assert (board["matches"], played) == (8, 6) and "Changed: counter." in said
-    board, said, played = run(FOUR[:3])
-    assert (board["matches"], played) == (2, 0) and "Removed: counter." in said
-    board, said, played = run(FOUR, rules="finnish", limits={"decision": "200ms"})
+    board, said, played = run([*four, *quick_bots("late")])
+    assert (board["matches"], played) == (20, 12) and "Added: late." in said
+    board, said, played = run([*four[:3], {"sample": "random", "name": "d"}])
+    assert (board["matches"], played) == (8, 6) and "Changed: d." in said
+    board, said, played = run(four[:3])
+    assert (board["matches"], played) == (2, 0) and "Removed: d." in said
+    board, said, played = run(four, rules="finnish", limits={"decision": "200ms"})
     assert (board["matches"], played) == (8, 8) and "The rules and limits changed" in said
-    board, _, played = run(FOUR)
+    board, _, played = run(four)
     assert (board, played) == (first, 0)
 
     earlier = referee("leaderboard", tmp_path / "out", "--run", 2, "--format", "json")
     assert len(json.loads(earlier.stdout)["bots"]) == 5
     assert "holds 6 runs" in referee("leaderboard", tmp_path / "out", "--run", 7, status=2).stderr
-    assert "Added: random." in referee("runs", tmp_path / "out").stdout
+    assert "Added: late." in referee("runs", tmp_path / "out").stdout
 
 
 def test_a_sample_keeps_its_played_sets_and_tops_up(tmp_path):
-    bots = [{"sample": "honest", "name": f"bot{number}"} for number in range(9)]
+    bots = quick_bots(*"abcdefghi")
     settings = {"table_sizes": [3], "max_matches": 24, "qualify": False}
     run_tournament(tmp_path, bots[:8], **settings)
     before = stored(tmp_path / "out")
@@ -73,20 +73,22 @@ def test_a_sample_keeps_its_played_sets_and_tops_up(tmp_path):
 
 
 def test_twenty_kills_lose_nothing_and_count_nothing_twice(tmp_path):
-    config = write_config(tmp_path, FOUR, rounds=4)
-    out = tmp_path / "killed"
+    bots, out = quick_bots(*"abcd"), tmp_path / "killed"
+    config = write_config(tmp_path, bots, rounds=10)
     chance = Random(20)
     for kill in range(20):
         before = len(stored(out))
         run = start_referee("tournament", config, "--out", out)
-        if kill % 2:  # every other one falls in play, and the rest in start-up and qualifying
-            wait_until(lambda before=before: len(stored(out)) > before)
-        time.sleep(chance.random() * (0.05 if kill % 2 else 0.8))
+        # Every other kill falls in play, and the rest on the way there.
+        until = time.monotonic() + (60 if kill % 2 else chance.random())
+        while time.monotonic() < until and len(stored(out)) == before:
+            time.sleep(0.01)
+        time.sleep(chance.random() * 0.05)
         run.kill()
         run.communicate()
-    assert 0 < len(stored(out)) < 56
+    assert 0 < len(stored(out)) < 140
     resumed = referee("tournament", config, "--out", out, "--format", "json")
-    assert json.loads(resumed.stdout) == run_tournament(tmp_path, FOUR, rounds=4)[0]
+    assert json.loads(resumed.stdout) == run_tournament(tmp_path, bots, rounds=10)[0]
     assert exported(out) == exported(tmp_path / "out")
     referee("verify", out)
 
@@ -141,7 +143,7 @@ def test_a_folder_can_be_read_during_a_run_but_not_run_twice(slow_run, tmp_path)
 
 
 def test_for_stops_with_a_partial_leaderboard_that_verifies(tmp_path):
-    board, said = run_tournament(tmp_path, FOUR, "--for", "3s", rounds=200)
+    board, said = run_tournament(tmp_path, quick_bots(*"abcd"), "--for", "3s", rounds=200)
     assert not board["complete"] and board["matches"] < board["planned_matches"] == 2800
     assert "Time is up" in said and "again to resume" in said
     assert "Partial:" in referee("verify", tmp_path / "out").stdout

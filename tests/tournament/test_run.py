@@ -9,7 +9,7 @@ import pytest
 
 from referee.execution.local import default_workers
 from referee.records.specs import MB, Limits
-from tests.support.cli import exported, referee, run_tournament, write_config
+from tests.support.cli import exported, quick_bots, referee, run_tournament, write_config
 from tests.support.submissions import write_folder
 from tests.support.table import BAD_BOTS, bad_entry
 
@@ -18,11 +18,12 @@ SAMPLES = ["random", "honest", "bluffer", "sceptic", "counter"]
 
 def test_one_worker_and_two_give_the_same_results(tmp_path):
     (one, said), (two, _) = (
-        run_tournament(tmp_path / str(workers), SAMPLES, "--workers", workers) for workers in (1, 2)
+        run_tournament(tmp_path / str(workers), SAMPLES, "--workers", workers, table_sizes=[3, 5])
+        for workers in (1, 2)
     )
     assert one == two
     assert exported(tmp_path / "1/out") == exported(tmp_path / "2/out")
-    assert (one["matches"], one["games"], one["complete"]) == (54, 20 * 3 + 30 * 4 + 4 * 5, True)
+    assert (one["matches"], one["games"], one["complete"]) == (24, 20 * 3 + 4 * 5, True)
     assert [bot["rank"] for bot in one["bots"]] == [1, 2, 3, 4, 5]
     assert one["bots"][-1]["name"] == "random"
     assert all(bot["low"] < bot["rating"] < bot["high"] for bot in one["bots"])
@@ -89,7 +90,7 @@ def test_a_wrong_config_or_flag_stops_before_anything_is_written(tmp_path):
 
 def test_the_default_seed_is_secret_and_kept_and_a_short_one_is_warned_of(tmp_path):
     def seed_hash(folder, seed):
-        board, said = run_tournament(tmp_path / folder, SAMPLES[:3], seed=seed)
+        board, said = run_tournament(tmp_path / folder, quick_bots(*"abc"), seed=seed)
         assert ("for development only" in said) == (seed is not None)
         return board["seed_hash"]
 
