@@ -210,7 +210,7 @@ def _connect(address: str) -> Any:
             "--scheduler needs Dask. Install referee with its extra `cluster`, "
             'as in: pip install ".[cluster]"'
         ) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    logging.disable(logging.ERROR)  # Dask logs tracebacks for failures that we report in a line
     try:
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (ValueError, TypeError) as error:
