@@ -4,7 +4,9 @@ Invariants: no pipe blocks; every wait has a deadline; every buffer has a cap. W
 does, `ask` returns a line or raises NoReplyError or BadMessageError.
 """
 
+import io
 import os
+import re
 import select
 from contextlib import suppress
 from time import monotonic_ns, thread_time_ns
@@ -20,6 +22,9 @@ from referee.sandbox.guarantees import Guarantee
 _PATROL_EVERY = 50 * MS
 _SPARE_CPU_PER_GAME = 1000 * MS  # for JIT and GC threads
 _TIME_TO_EXIT = 250 * MS
+
+_SHORT_READ = 448  # bytes: small enough for Python's own allocator
+_is_one_plain_line = re.compile(rb"\{.*\n").fullmatch
 
 Silence = Literal["ended", "busy", "idle", "unfinished", "not_reading"]
 
@@ -39,6 +44,7 @@ class Watchdog:
     def patrol(self) -> None:
         before = thread_time_ns()
         for process in self.processes:
+            process.read_log()
             process.inspect()
         # No clock runs during a long patrol, so a bot that makes them long gets them rarely.
         self.due = monotonic_ns() + max(_PATROL_EVERY, 20 * (thread_time_ns() - before))
@@ -66,11 +72,12 @@ class BotProcess:
             os.set_blocking(pipe, False)
         for pipe in (self._stdout, self._stderr):
             self._poller.register(pipe, select.POLLIN)
+        self._read = io.FileIO(self._stdout, closefd=False).read  # None if nothing waits
         self._only_a_reply = [(self._stdout, select.POLLIN)]
         watchdog.processes.append(self)
 
     def ask(self, request: bytes, time_ms: int) -> bytes:
-        """Send a line and return the next one. The fast path is one write, poll and read."""
+        """Send a line and return the next one. The fast path is a write and a read."""
         started = monotonic_ns()
         if started > self._watchdog.due:
             self._watchdog.patrol()
@@ -79,18 +86,18 @@ class BotProcess:
             sent = os.write(self._stdin, request)
         except (BlockingIOError, BrokenPipeError):
             sent = 0
-        if (
-            sent == len(request)
-            and not self.lines.pending
-            and self._poller.poll(self._lap_ms) == self._only_a_reply
-        ):
-            chunk = os.read(self._stdout, 448)  # small enough for Python's own allocator
-            elapsed = monotonic_ns() - started
-            if chunk.find(b"\n") == len(chunk) - 1 and chunk[:1] == b"{" and elapsed < self._lap_ns:
-                self.charged = elapsed
-                self._may_use += elapsed
-                return chunk
-            self.lines.feed(chunk)
+        if sent == len(request) and not self.lines.pending:
+            # On one core, a quick bot has often answered by the time that the write returns.
+            chunk = self._read(_SHORT_READ)
+            if chunk is None and self._poller.poll(self._lap_ms) == self._only_a_reply:
+                chunk = self._read(_SHORT_READ)
+            if chunk:
+                elapsed = monotonic_ns() - started
+                if elapsed < self._lap_ns and _is_one_plain_line(chunk):
+                    self.charged = elapsed
+                    self._may_use += elapsed
+                    return chunk
+                self.lines.feed(chunk)
         self._thinking_since = started
         try:
             return self._await_reply(request[sent:], started, time_ms)
@@ -166,6 +173,10 @@ class BotProcess:
 
     def begin_game(self) -> None:
         self._may_use += _SPARE_CPU_PER_GAME
+
+    def read_log(self) -> None:
+        """For a bot that is out of turn, or so quick that nobody waits on its pipes."""
+        self._log.read_from(self._stderr)
 
     def inspect(self) -> Guarantee | None:
         """The limit that the bot has broken, if any. It is killed for it."""
