@@ -1,6 +1,10 @@
 import os
+import signal
 
 import pytest
+
+# A suite started in the background has SIGINT ignored, and its commands would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)
