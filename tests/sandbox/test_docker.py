@@ -5,12 +5,13 @@ import shutil
 import socket
 import subprocess
 import tarfile
+from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
 
 from referee.errors import SubmissionError
-from referee.records.specs import Bot, Program
+from referee.records.specs import MB, Bot, Program
 from referee.sandbox.docker_engine import engine, remove_abandoned
 from tests.support.cli import ROOT, exported, referee, run_tournament, write_config
 from tests.support.submissions import write_folder
@@ -92,6 +93,16 @@ def test_a_container_is_not_root_and_cannot_write_to_its_image_or_volumes():
 def test_an_image_that_cannot_start_is_the_bots_fault(run, message):
     (fault,) = faults(play(workshop("none"), Bot("bare", Program(image=BASE, run=run))))
     assert fault.kind == "crash" and message in fault.message
+
+
+def test_an_engine_in_a_virtual_machine_still_reports_usage_and_oom(monkeypatch):
+    """As with Docker Desktop, where this machine's /proc does not show the containers."""
+    monkeypatch.setattr("referee.sandbox.docker.procfs", SimpleNamespace(read=lambda _: b""))
+    result = play(workshop("none"), Bot("ready", Program(image=READY)))
+    assert not faults(result) and result.usage[0].peak_memory > 0
+    hog = Bot("hog", Program(image=READY, run=("sh", "-c", "held=$(busybox seq 30000000)")))
+    (fault,) = faults(play(workshop("none"), hog, limits=replace(PATIENT, memory=32 * MB)))
+    assert fault.kind == "resource" and "memory limit of 32 MB" in fault.message
 
 
 def test_containers_of_a_killed_run_are_removed_and_a_live_ones_are_not():
