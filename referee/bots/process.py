@@ -193,6 +193,10 @@ class BotProcess:
         this_turn = self._thinking_since and monotonic_ns() - self._thinking_since
         return used > self._may_use + this_turn
 
+    def has_filled(self, memory: int) -> bool:
+        """At its limit, a process can page its own code in and out for long before it is killed."""
+        return self._confined.limited and self._confined.peak_memory() >= 0.99 * memory
+
     def exit_status(self) -> int | None:
         return self._confined.exit_status(0.25)
 

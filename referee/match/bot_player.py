@@ -118,9 +118,12 @@ class BotPlayer(Player):
     def _forfeit(self, error: NoReplyError | BadMessageError | IllegalMoveError) -> NoReturn:
         process = self._process
         assert process is not None
-        ended = isinstance(error, NoReplyError) and error.why == "ended"
+        silent = error.why if isinstance(error, NoReplyError) else None
+        ended = silent == "ended"
         status = process.exit_status() if ended else None
         breach = process.inspect()
+        if silent and not ended and process.has_filled(self._spec.limits.memory):
+            breach = breach or "memory"
         self.close()
         self._strikes += 1
         sent = bytes(self._reply or process.lines.pending)[:_KEPT_WITH_A_FAULT]

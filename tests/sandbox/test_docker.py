@@ -100,7 +100,12 @@ def test_an_engine_in_a_virtual_machine_still_reports_usage_and_oom(monkeypatch)
     monkeypatch.setattr("referee.sandbox.docker.procfs", SimpleNamespace(read=lambda _: b""))
     result = play(workshop("none"), Bot("ready", Program(image=READY)))
     assert not faults(result) and result.usage[0].peak_memory > 0
-    hog = Bot("hog", Program(image=READY, run=("sh", "-c", "held=$(busybox seq 30000000)")))
+    hog = Bot(
+        "hog",
+        Program(
+            image=READY, run=("busybox", "dd", "if=/dev/zero", "of=/dev/null", "bs=99M", "count=1")
+        ),
+    )
     (fault,) = faults(play(workshop("none"), hog, limits=replace(PATIENT, memory=32 * MB)))
     assert fault.kind == "resource" and "memory limit of 32 MB" in fault.message
 
