@@ -15,7 +15,7 @@ from referee.records.specs import Hosting, Limits
 from referee.sandbox.choose import choose_sandbox
 
 REPEATS = 5
-GAMES = 5_000
+GAMES = 10_000
 
 
 def throughput(bot: Path) -> None:

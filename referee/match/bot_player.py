@@ -94,17 +94,17 @@ class BotPlayer(Player):
     def decide(self, game: Game) -> Move:
         process, clock = self._process, self._clock
         assert process is not None
-        self._id += 1
-        self._request = request_line(game, self._id, clock.time_ms)
+        self._id = request_id = self._id + 1
+        self._request = request = request_line(game, request_id, clock.time_ms)
+        self._reply = b""
         try:
-            self._reply = b""
-            self._reply = process.ask(self._request, clock.time_ms)
-            reply = parse_reply(self._reply, self._id)
+            self._reply = line = process.ask(request, clock.time_ms)
+            reply = parse_reply(line, request_id)
         except (NoReplyError, BadMessageError) as error:
             self._forfeit(error)
-        self.ticks = process.charged // _NS_PER_TICK
-        if self.ticks > clock.free_ticks:
-            clock.charge(self.ticks)
+        self.ticks = ticks = process.charged // _NS_PER_TICK
+        if ticks > clock.free_ticks:
+            clock.charge(ticks)
         self.note = reply.note and reply.note[:MAX_NOTE]
         if reply.action == "accept":
             return self._accept

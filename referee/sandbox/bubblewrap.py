@@ -21,6 +21,7 @@ _HOME = "/bot"
 _SCRATCH = "/tmp"
 _LINKS = {
     "/dev/shm": _SCRATCH,
+    "/dev/random": "/dev/urandom",  # a link costs less than a mount
     "/dev/fd": "/proc/self/fd",
     "/dev/stdin": "/proc/self/fd/0",
     "/dev/stdout": "/proc/self/fd/1",
@@ -125,7 +126,7 @@ class Bubblewrap(Sandbox):
             mounts += ["--ro-bind", path, path]
         for folder in filter(os.path.islink, SYSTEM_FOLDERS):
             mounts += ["--symlink", os.readlink(folder), folder]
-        for device in DEVICES:
+        for device in sorted({*DEVICES} - {*_LINKS}):
             mounts += ["--dev-bind", device, device]
         for link, target in _LINKS.items():
             mounts += ["--symlink", target, link]

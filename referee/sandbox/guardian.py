@@ -8,10 +8,11 @@ import atexit
 import itertools
 import json
 import os
+import select
 import signal
 import subprocess
-import sys
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
@@ -93,11 +94,22 @@ def _guardian() -> "subprocess.Popen[bytes]":
     return process
 
 
+def _messages() -> Iterator[bytes]:
+    """Taken in batches, since waking for each would interrupt play. The end is seen at once."""
+    hang_up = select.poll()
+    hang_up.register(0, select.POLLHUP)
+    unfinished = b""
+    while chunk := os.read(0, 65536):
+        *lines, unfinished = (unfinished + chunk).split(b"\n")
+        yield from lines
+        hang_up.poll(250)
+
+
 def main() -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
     guarded = {}
-    for line in sys.stdin:
+    for line in _messages():
         ticket, remains = json.loads(line)
         if remains:
             guarded[ticket] = Remains(*remains)
