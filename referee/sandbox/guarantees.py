@@ -33,6 +33,6 @@ GUARANTEES: dict[Guarantee, str] = {
 
 
 def all_enforced_but(**weaker: Level) -> dict[Guarantee, Level]:
-    """CPU time is only ever monitored: freezing idle bots would halve the speed of play."""
+    """CPU time is only ever monitored: freezing idle bots would slow every decision."""
     levels: dict[Guarantee, Level] = {name: weaker.get(name, "enforced") for name in GUARANTEES}
     return levels | {"cpu": "monitored"}
