@@ -148,6 +148,10 @@ class Child(Confined):
             poller.register(self._init, select.POLLIN)
             poller.poll(_GATE_WAIT_MS)
             os.close(self._init)
+        elif (
+            self._process and self.limited and not self.cgroup
+        ):  # a cgroup's removal waits by itself
+            procfs.await_death(self._process.pid)
         if hasattr(self, "meter"):
             self.meter.close()
         self._remains.remove()

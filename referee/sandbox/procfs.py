@@ -1,6 +1,7 @@
 """Process trees as /proc shows them. Where there is no /proc, every tree looks empty."""
 
 import os
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
@@ -95,6 +96,14 @@ def family(leader: int) -> list[int]:
     for pid in members:
         members += children.pop(pid, ())
     return list(dict.fromkeys(members))
+
+
+def await_death(leader: int) -> None:
+    """A killed process lives on until it is next given a core."""
+    for attempt in range(200):
+        if all(found.state == b"Z" for found in stats(family(leader))):
+            return
+        time.sleep(0.0002 * attempt)
 
 
 def forget_processes() -> None:
