@@ -21,7 +21,7 @@ from referee.execution.executor import Executor
 from referee.execution.local import LocalPool
 from referee.game.rules import TABLE_SIZES
 from referee.records.match import MatchResult
-from referee.records.plan import Conditions
+from referee.records.plan import Conditions, whole_circuits
 from referee.records.results import FaultKind
 from referee.records.specs import Bot, MatchSpec, Scoring
 from referee.stats.finishes import WHOLE, Finish, by_seat, place_shares
@@ -125,7 +125,7 @@ class Comparison:
         seat = int(lots.numbers(1, players)[0])
         drawn = islice(cycle(lots.order(len(self.opponents))), players - 1)
         others = [self.opponents[index] for index in drawn]
-        games = -(-length // players) * players  # so that all deal equally often
+        games = whole_circuits(length, players)
         a, b = (
             MatchSpec(
                 f"{number}{side.label}",
@@ -176,8 +176,7 @@ def _admit(rivals: Field, conditions: Conditions, desk: Desk, pool: Executor) ->
     config, announcer = desk.config, desk.announcer
     bots, excluded = build_all(rivals.bots, config.limits, pool, announcer)
     if config.entrants and config.qualify:
-        sizes = config.table_sizes or TABLE_SIZES
-        passed, failed = qualify(bots, conditions, sizes[len(sizes) // 2], pool, announcer)
+        passed, failed = qualify(bots, conditions, config.table_sizes, pool, announcer)
         bots = [bot for bot in bots if bot.name in passed]
         excluded += failed
     for left in sorted([*rivals.excluded, *excluded], key=lambda left: left.name):

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import cast
 
 from msgspec.structs import replace
 
@@ -12,11 +11,11 @@ from referee.bots.workshop import Built, Workshop
 from referee.config.field import read_bot
 from referee.config.settings import Config
 from referee.errors import SubmissionError
-from referee.records.specs import Bot, Hosting, Limits, SandboxName
+from referee.records.specs import Bot, Hosting, Limits
 from referee.sandbox.choose import choose_sandbox
 from referee.sandbox.host import claim_core
 from referee.tournament.announcer import Announcer
-from referee.tournament.hosting import hosting_for, warn_if_unguarded
+from referee.tournament.hosting import hosting_for, sandbox_for, warn_if_unguarded
 
 
 class Desk:
@@ -26,7 +25,7 @@ class Desk:
         self.config = config
         self.announcer = announcer
         self.sources: dict[str, bytes] = {}  # archives by digest
-        self._sandbox = sandbox or config.sandbox
+        self._sandbox = sandbox
 
     def keep(self, source: Source) -> None:
         self.sources[source.digest] = source.archive
@@ -36,8 +35,8 @@ class Desk:
         return read_bot(argument, self.keep)
 
     def hosting(self, private: Sequence[Path] = (), field: Sequence[Bot] = ()) -> Hosting:
-        name = choose_sandbox(self.announcer.warn) if self._sandbox == "auto" else self._sandbox
-        return hosting_for(self.config, cast(SandboxName, name), private, field)
+        name = sandbox_for(self.config, self._sandbox, lambda: choose_sandbox(self.announcer.warn))
+        return hosting_for(self.config, name, private, field)
 
     def open_workshop(self, private: Sequence[Path] = ()) -> Workshop:
         """For playing in this process, which takes a core just as a contest's worker would."""

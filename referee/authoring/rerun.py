@@ -16,10 +16,10 @@ from referee.bots.workshop import Built
 from referee.errors import HostError
 from referee.execution.executor import Warn
 from referee.game.moves import IllegalMoveError, Move
-from referee.match.diagnosis import Diagnosis, Evidence
+from referee.match.diagnosis import EVIDENCE_BYTES, Diagnosis, Evidence, excerpt
 from referee.match.replay import Exchange
 from referee.protocol.framing import BadMessageError
-from referee.protocol.replies import parse_reply
+from referee.protocol.replies import move_of, parse_reply
 from referee.records.results import FaultKind, Usage, game_id
 from referee.records.specs import Bot, SandboxName
 from referee.sandbox.choose import open_sandbox
@@ -27,7 +27,6 @@ from referee.text import count, duration, printable
 
 _FOR_EVER_MS = 10**12
 _GRACE_MS = 3000  # beyond its time, before a bot is taken to be stuck
-_EVIDENCE = 2000  # bytes each of the reply and the log
 
 
 def sandbox_like(stored: SandboxName, warn: Warn) -> str:
@@ -119,20 +118,19 @@ class _Feeder:
                 raise NoReplyError("ended")
             move = None
             if request_id:
-                play = (reply.claim, reply.cards or ()) if reply.action == "play" else ()
-                move = Move(seat, reply.action or "", *play)
+                move = move_of(reply, seat)
                 if move != exchange.move:
                     self._recording.try_move(exchange, move)
         except (NoReplyError, BadMessageError, IllegalMoveError) as error:
             ended = isinstance(error, NoReplyError) and error.why == "ended"
             status = process.exit_status() if ended else None
             breach = process.inspect()
-            sent = _text(line or bytes(process.lines.pending))
+            sent = excerpt(line or bytes(process.lines.pending))
             process.say_bye(b"")  # takes in its last words
-            log = process.last_words(_EVIDENCE)
+            log = process.last_words(EVIDENCE_BYTES)
             evidence = Evidence(request_id, time_ms, sent, log, status, breach)
             return Answer(sent, fault=self._diagnosis.explain(error, evidence))
-        return Answer(_text(line), move)
+        return Answer(excerpt(line), move)
 
     def _ask(self, request_id: int, exchange: Exchange, time_ms: int) -> bytes:
         """Time counts only where the record has a timeout, to tell whether it comes again."""
@@ -150,10 +148,6 @@ class _Feeder:
             return process.ask(exchange.line, _FOR_EVER_MS)
         finally:
             reminder.cancel()
-
-
-def _text(line: bytes) -> str:
-    return line[:_EVIDENCE].decode(errors="backslashreplace").strip()
 
 
 def describe_outcome(recording: Recording, outcome: Outcome) -> Iterator[str]:

@@ -23,13 +23,12 @@ from referee.protocol.messages import (
     encode,
     request_line,
 )
-from referee.protocol.replies import parse_reply
+from referee.protocol.replies import move_of, parse_reply
 from referee.records.results import TICKS_PER_MS, Fault, Usage
 from referee.records.specs import MB, MatchSpec
 
 _STRIKES = 3
 _NS_PER_TICK = MS // TICKS_PER_MS
-_KEPT_WITH_A_FAULT = 2000  # bytes each of the reply and the log
 
 
 def hello_line(spec: MatchSpec, seat: int) -> bytes:
@@ -106,11 +105,7 @@ class BotPlayer(Player):
         if ticks > clock.free_ticks:
             clock.charge(ticks)
         self.note = reply.note and reply.note[:MAX_NOTE]
-        if reply.action == "accept":
-            return self._accept
-        if reply.action == "play":
-            return Move(self._seat, "play", reply.claim, reply.cards or ())
-        return Move(self._seat, reply.action or "")
+        return self._accept if reply.action == "accept" else move_of(reply, self._seat)
 
     def refused(self, error: IllegalMoveError) -> NoReturn:
         self._forfeit(error)
@@ -126,13 +121,12 @@ class BotPlayer(Player):
             breach = breach or "memory"
         self.close()
         self._strikes += 1
-        sent = bytes(self._reply or process.lines.pending)[:_KEPT_WITH_A_FAULT]
         evidence = diagnosis.Evidence(
             request_id=self._id,
             time_ms=self._clock.time_ms if self._id else self._spec.limits.startup_ms,
             bank_drawn=self._id > 0 and self._clock.bank_drawn,
-            reply=sent.decode(errors="backslashreplace").strip(),
-            log=process.last_words(_KEPT_WITH_A_FAULT),
+            reply=diagnosis.excerpt(self._reply or bytes(process.lines.pending)),
+            log=process.last_words(diagnosis.EVIDENCE_BYTES),
             status=status,
             breach=breach,
         )

@@ -16,6 +16,8 @@ from referee.sandbox.base import Caps
 from referee.sandbox.guarantees import Guarantee
 from referee.text import one_line, shorten
 
+EVIDENCE_BYTES = 2000  # each of the reply and the log
+
 RETIRED = "It faulted in three games in a row, so it was not started again in this match."
 
 _CURES_BY_LIMIT = {
@@ -30,6 +32,10 @@ _LAST_WORDS: dict[Guarantee, str] = {
     "processes": r"(?s)fork.*temporarily unavailable|can't start new thread|[Cc]an(no|')t fork",
     "disk": r"No space left on device|File too large",
 }
+
+
+def excerpt(sent: bytes) -> str:
+    return sent[:EVIDENCE_BYTES].decode(errors="backslashreplace").strip()
 
 
 @dataclass(frozen=True)

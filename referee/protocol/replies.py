@@ -2,6 +2,7 @@
 
 import msgspec
 
+from referee.game.moves import Move
 from referee.protocol.framing import BadMessageError
 from referee.protocol.messages import Reply
 
@@ -29,6 +30,12 @@ def parse_reply(line: bytes, request_id: int) -> Reply:
     elif reply.action is None and request_id:
         raise _missing("action")
     return reply
+
+
+def move_of(reply: Reply, seat: int) -> Move:
+    if reply.action == "play":
+        return Move(seat, "play", reply.claim, reply.cards or ())
+    return Move(seat, reply.action or "")
 
 
 def _missing(field: str) -> BadMessageError:

@@ -22,6 +22,11 @@ class Conditions(Struct, frozen=True):
         return hashlib.sha256(self.seed.encode()).hexdigest()
 
 
+def whole_circuits(games: int, players: int) -> int:
+    """`games` rounded up, so that all deal equally often."""
+    return -(-games // players) * players
+
+
 class Format(Struct, frozen=True):
     """The shape of the round robin."""
 
@@ -31,8 +36,7 @@ class Format(Struct, frozen=True):
     max_matches: int
 
     def games_at(self, players: int) -> int:
-        """Rounded up, so that all deal equally often."""
-        return -(-self.games_per_match // players) * players
+        return whole_circuits(self.games_per_match, players)
 
 
 class Pace(Struct, frozen=True):

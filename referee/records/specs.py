@@ -50,8 +50,13 @@ class Excluded(Struct, frozen=True):
     """A submission that does not play."""
 
     name: str
-    reason: str  # the first line sums it up; the submission's own output may follow
+    reason: str
     origin: str = ""
+
+    @property
+    def summary(self) -> str:
+        """The reason without the submission's own output, which may follow its first line."""
+        return self.reason.partition("\n")[0]
 
 
 class LanguageSettings(Struct, frozen=True):

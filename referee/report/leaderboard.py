@@ -93,7 +93,7 @@ class Leaderboard:
         for name, times in plan.redone.items():
             yield f"The organiser had the matches of {name} played again ({count(times, 'time')})."
         for left in plan.excluded:
-            yield f"Left out: {left.name}: {left.reason.partition(chr(10))[0]}"
+            yield f"Left out: {left.name}: {left.summary}"
 
 
 def as_data(board: Leaderboard) -> dict[str, Any]:

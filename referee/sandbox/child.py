@@ -21,7 +21,7 @@ from referee.sandbox.guarantees import Guarantee, Level
 from referee.sandbox.meter import DISK_SLACK, Meter
 
 _GATE = 'echo; read -r _ && exec "$@"'
-_GATE_WAIT_MS = 60_000
+_PATIENCE_MS = 60_000
 
 
 def gated(command: Sequence[str], before: str = ":") -> list[str]:
@@ -100,9 +100,7 @@ class Child(Confined):
             procfs.write(f"/proc/{gate}/oom_score_adj", 1000)
 
     def _await_gate(self) -> None:
-        poller = select.poll()
-        poller.register(self.stdout, select.POLLIN)
-        if poller.poll(_GATE_WAIT_MS) and os.read(self.stdout, 1) == b"\n":
+        if _await_readable(self.stdout) and os.read(self.stdout, 1) == b"\n":
             return
         self.exit_status(1)
         os.set_blocking(self.stderr, False)
@@ -144,19 +142,22 @@ class Child(Confined):
         if self._process:
             self._process.wait()
         if self._init is not None:  # a namespace's init is the last of it to die
-            poller = select.poll()
-            poller.register(self._init, select.POLLIN)
-            poller.poll(_GATE_WAIT_MS)
+            _await_readable(self._init)
             os.close(self._init)
-        elif (
-            self._process and self.limited and not self.cgroup
-        ):  # a cgroup's removal waits by itself
+        elif self._process and self.limited and not self.cgroup:
+            # A cgroup's removal would wait by itself.
             procfs.await_death(self._process.pid)
         if hasattr(self, "meter"):
             self.meter.close()
         self._remains.remove()
         if self._ticket is not None:
             guardian.release(self._ticket)
+
+
+def _await_readable(descriptor: int) -> bool:
+    poller = select.poll()
+    poller.register(descriptor, select.POLLIN)
+    return bool(poller.poll(_PATIENCE_MS))
 
 
 def _lower(pid: int, kind: int, value: int) -> None:

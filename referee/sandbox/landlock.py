@@ -5,7 +5,6 @@ import errno
 import os
 import signal
 import struct
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -19,6 +18,7 @@ from referee.sandbox.child import Child, cgroup_level, gated
 from referee.sandbox.exposure import DEVICES, exposed
 from referee.sandbox.guarantees import Guarantee, Level, all_enforced_but
 from referee.sandbox.meter import Meter
+from referee.sandbox.scratch import new_scratch
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
@@ -78,7 +78,7 @@ class Landlock(Sandbox):
 
     def start(self, launch: Launch) -> Confined:
         assert launch.folder is not None
-        scratch = Path(tempfile.mkdtemp(prefix="referee-scratch-"))
+        scratch = new_scratch()
         writable = [scratch, launch.folder] if launch.building else [scratch]
         program = self._build_filter if launch.building else self._play_filter
         child = Child(launch.caps, scratch)

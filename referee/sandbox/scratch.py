@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,6 +10,10 @@ from referee.sandbox.base import SYSTEM_PATH
 
 # The least that a file counts as, so that empty files cannot be made without end.
 BLOCK = 4096
+
+
+def new_scratch() -> Path:
+    return Path(tempfile.mkdtemp(prefix="referee-scratch-"))
 
 
 def bytes_in_folders(folders: Iterable[Path], enough: int) -> int:

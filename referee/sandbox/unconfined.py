@@ -1,12 +1,10 @@
 """The sandbox `none`: for one's own bots, and for machines where nothing else works."""
 
-import tempfile
-from pathlib import Path
-
 from referee.sandbox.base import Confined, Launch, Sandbox
 from referee.sandbox.child import Child, gated
 from referee.sandbox.guarantees import GUARANTEES, Guarantee, Level
 from referee.sandbox.meter import Meter
+from referee.sandbox.scratch import new_scratch
 
 
 class Unconfined(Sandbox):
@@ -18,7 +16,7 @@ class Unconfined(Sandbox):
         return dict.fromkeys(GUARANTEES, "absent")
 
     def start(self, launch: Launch) -> Confined:
-        scratch = Path(tempfile.mkdtemp(prefix="referee-scratch-"))
+        scratch = new_scratch()
         child = Child(None, scratch)
         with child.starting():
             environment = launch.environment(str(scratch))

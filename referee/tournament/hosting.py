@@ -1,12 +1,12 @@
 """From a config to the workers that will play under it."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import cast
 
 from referee.config.settings import Config
-from referee.execution.executor import Executor, Warn
+from referee.execution.executor import Warn
 from referee.records.specs import Bot, Hosting, SandboxName
 from referee.sandbox.guarantees import GUARANTEES
 from referee.text import listing
@@ -29,10 +29,12 @@ def hosting_for(
     )
 
 
-def sandbox_for(config: Config, override: str | None, executor: Executor) -> SandboxName:
-    """`override` is the command line's word, already checked."""
+def sandbox_for(
+    config: Config, override: str | None, choose: Callable[[], SandboxName]
+) -> SandboxName:
+    """`override` is the command line's word, already checked. `choose` settles `auto`."""
     name = override or config.sandbox
-    return executor.choose_sandbox() if name == "auto" else cast(SandboxName, name)
+    return choose() if name == "auto" else cast(SandboxName, name)
 
 
 def warn_if_unguarded(sandbox: SandboxName, unguarded: Sequence[str], warn: Warn) -> None:

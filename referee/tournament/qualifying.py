@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from referee.execution.executor import Executor
 from referee.execution.jobs import Build, Rejected
+from referee.game.rules import TABLE_SIZES
 from referee.records.match import MatchResult
 from referee.records.plan import Conditions, Pace
 from referee.records.results import TICKS_PER_MS
@@ -46,13 +47,14 @@ def build_all(
 def qualify(
     bots: Sequence[Bot],
     conditions: Conditions,
-    players: int,
+    table_sizes: Sequence[int] | None,
     executor: Executor,
     announcer: Announcer,
 ) -> tuple[dict[str, Pace], list[Excluded]]:
     """Each plays the same deals against sparring partners, and is out if it faults in all."""
     key = derive_key(conditions.seed, "trial")
-    partners = (None,) * (players - 1)
+    sizes = table_sizes or TABLE_SIZES
+    partners = (None,) * (sizes[len(sizes) // 2] - 1)
     trials = [
         MatchSpec(bot.name, (bot, *partners), TRIAL_GAMES, conditions.rules, conditions.limits, key)
         for bot in bots

@@ -52,7 +52,7 @@ def run_tournament(
     _check_redo(options.redo, field)
     history = History(store)
     with _open_executor(config, options, store, announcer) as executor:
-        sandbox = sandbox_for(config, options.sandbox, executor)
+        sandbox = sandbox_for(config, options.sandbox, executor.choose_sandbox)
         seed = store.secret_seed() if config.seed is None else config.seed
         conditions = Conditions(seed, config.rules, config.limits, sandbox)
         hosting = hosting_for(config, sandbox, [store.folder, *field.paths], field.bots)
@@ -90,7 +90,7 @@ def rehearse(
     _check_redo(options.redo, field)
     history = History(store)
     with _open_executor(config, options, store, announcer) as executor:
-        sandbox = sandbox_for(config, options.sandbox, executor)
+        sandbox = sandbox_for(config, options.sandbox, executor.choose_sandbox)
     seed = config.seed or (store.secret_seed() if store else new_seed())
     workshop = Workshop(hosting_for(config, sandbox, [folder]))
     bots = [replace(bot, program=workshop.pinned(bot.program)) for bot in field.bots]
@@ -150,8 +150,7 @@ def _admit(
     if config.qualify:
         paces = history.paces(conditions, [bot for bot in bots if bot.name not in redo])
         untried = [bot for bot in bots if bot.name not in paces]
-        sizes = config.table_sizes or (4,)
-        passed, failed = qualify(untried, conditions, sizes[len(sizes) // 2], executor, announcer)
+        passed, failed = qualify(untried, conditions, config.table_sizes, executor, announcer)
         paces |= passed
         excluded += failed
         bots = [bot for bot in bots if bot.name in paces]
@@ -169,7 +168,7 @@ def _store_plan(plan: Plan, history: History, store: WritableStore) -> int:
     """The run's number. Resuming an unchanged plan continues its run."""
 
     def essence(plan: Plan) -> Plan:
-        excluded = [replace(left, reason=left.reason.partition("\n")[0]) for left in plan.excluded]
+        excluded = [replace(left, reason=left.summary) for left in plan.excluded]
         return replace(plan, started="", paces={}, excluded=excluded)
 
     if history.latest and essence(history.latest) == essence(plan):
