@@ -88,7 +88,7 @@ _encode_lines = msgspec.json.Encoder().encode_lines
 
 def request_line(game: Game, request_id: int, time_ms: int) -> bytes:
     """The request for the seat that decides next. Its events are then told, and are dropped."""
-    request = _request(game, request_id, time_ms)
+    request = next_request(game, request_id, time_ms)
     line = _encode_lines((request,))
     request.events.clear()
     return line
@@ -96,13 +96,14 @@ def request_line(game: Game, request_id: int, time_ms: int) -> bytes:
 
 def request_data(game: Game, request_id: int, time_ms: int) -> dict[str, Any]:
     """`request_line` as a bot would parse it, but for tuples in `actions` and `claims`."""
-    request = _request(game, request_id, time_ms)
+    request = next_request(game, request_id, time_ms)
     data: dict[str, Any] = msgspec.to_builtins(request)
     request.events.clear()
     return data
 
 
-def _request(game: Game, request_id: int, time_ms: int) -> _View:
+def next_request(game: Game, request_id: int, time_ms: int) -> _View:
+    """It shares the game's lists. Whoever tells it to the seat empties its `events`."""
     seat = game.seat
     if game.phase == "answer":
         return ChallengeRequest(
