@@ -18,16 +18,19 @@ MAX_DEPTH = 16
 MAX_VALUES = 10_000  # once aliases are expanded
 MAX_CHARACTERS = 2**20  # likewise
 
+_LIMITS = f"the limit of {MAX_VALUES:,} values or {text.size(MAX_CHARACTERS)}"
+_PLAIN_TAG = re.compile(":(str|int|float|bool|map|seq)$")
 _STAR_HINT = "A pattern that starts with `*` needs quotes, as in '*.zip'."
 
 
 class UnreadableError(Exception):
-    def __init__(self, line: int, message: str) -> None:
-        self.line, self.message = line, message
+    """Its arguments are a line's number and what is wrong there."""
 
 
-def compose(content: bytes) -> list[Node]:
+def compose(content: bytes, max_bytes: int) -> list[Node]:
     """The root of each document. Raises UnreadableError."""
+    if len(content) > max_bytes:
+        raise UnreadableError(1, f"the file is larger than {text.size(max_bytes)}, the limit.")
     try:
         source = decode_text(content)
     except ValueError as error:
@@ -59,40 +62,30 @@ class _CappedComposer(Composer):
         super().__init__(loader)
         self.warn_double_anchors = False
         self.line = 1
-        self._nesting = self._values = self._characters = 0
-        self._sizes: dict[Node, tuple[int, int]] = {}  # of the nodes that are complete
+        self._values = self._characters = 0
+        self._sizes: dict[Node | None, tuple[int, int]] = {}  # values and characters, once complete
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         event = self.parser.peek_event()
         self.line = line_of(event)
-        if self._nesting > MAX_DEPTH:
+        if self.depth > MAX_DEPTH:
             raise UnreadableError(self.line, f"nested more than {MAX_DEPTH} deep, the limit.")
-        if isinstance(event, AliasEvent):
-            if (anchored := self.anchors.get(event.anchor)) not in self._sizes:
-                raise UnreadableError(self.line, f"no anchor has this name. {_STAR_HINT}")
-            self._count(*self._sizes[anchored])
-            return super().compose_node(parent, index)
         is_key = isinstance(parent, MappingNode) and index is None
-        if event.tag and not is_key and not re.search(":(str|int|float|bool|map|seq)$", event.tag):
+        if isinstance(event, AliasEvent):
+            if not (size := self._sizes.get(self.anchors.get(event.anchor))):
+                raise UnreadableError(self.line, f"no anchor has this name. {_STAR_HINT}")
+        elif event.tag and not is_key and not _PLAIN_TAG.search(event.tag):
             raise UnreadableError(self.line, "a value that starts with `!` needs quotes.")
+        else:
+            size = (0 if is_key else 1, len(getattr(event, "value", "")))
 
         values, characters = self._values, self._characters
-        self._count(0 if is_key else 1, len(getattr(event, "value", "")))
-        self._nesting += 1
+        self._values, self._characters = values + size[0], characters + size[1]
+        if self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
+            raise UnreadableError(self.line, f"with aliases expanded, the file passes {_LIMITS}.")
         node = super().compose_node(parent, index)
-        self._nesting -= 1
         self._sizes[node] = (self._values - values, self._characters - characters)
         return node
-
-    def _count(self, values: int, characters: int) -> None:
-        self._values += values
-        self._characters += characters
-        if self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
-            raise UnreadableError(
-                self.line,
-                f"with aliases expanded, the file passes the limit of {MAX_VALUES:,} values "
-                f"or {text.size(MAX_CHARACTERS)}.",
-            )
 
 
 def _explain(error: MarkedYAMLError, lines: list[str]) -> UnreadableError:

@@ -27,13 +27,9 @@ class Document:
         self._lines: dict[Key, int] = {}
         self._values: dict[Node, object] = {}  # an alias is the same node as its anchor
         try:
-            if len(content) > max_bytes:
-                raise UnreadableError(
-                    1, f"the file is larger than {text.size(max_bytes)}, the limit."
-                )
-            self.data = self._only_mapping(compose(content))
+            self.data = self._only_mapping(compose(content, max_bytes))
         except UnreadableError as error:
-            self._problems.append((error.line, error.message))
+            self._problems.append(error.args)
 
     def line(self, key: Key) -> int:
         """The line of `key`, or of the nearest thing around it that was written."""
@@ -60,11 +56,9 @@ class Document:
                 continue
             if found is not None:
                 raise UnreadableError(line_of(root), "a second document starts. Remove the `---`.")
-            if not isinstance(value, dict):
-                raise UnreadableError(
-                    line_of(root), "expected `key: value` lines, with a space after the colon."
-                )
-            found = value
+            if not isinstance(found := value, dict):
+                message = "expected `key: value` lines, with a space after the colon."
+                raise UnreadableError(line_of(root), message)
         return found or {}
 
     def _value(self, node: Node, key: Key) -> object:

@@ -21,7 +21,7 @@ def read(written):
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_even_a_very_short_file_is_read_in_its_own_encoding(encoding):
-    for word in ("", "a", "é", "Zoë", "ÄÖÅ", "ÉÈÊ", "€5", "½", "♠♥♦♣", "機器人", "😀"):
+    for word in ("", "a", "é", "Zoë", "ÄÖÅ", "ÉÈÊ", "€5", "½", "♠♥♦♣", "Иван", "機器人", "😀"):
         for form in ("name: {}", "name: {}\n", "#{}", "# coding: cp1252\nrun: ./{}"):
             written = form.format(word).encode(encoding, "ignore")
             assert decode_text(written) == written.decode(encoding)
