@@ -89,6 +89,17 @@ class AllSeats(AECEnv):  # type: ignore[misc]
             "action_mask": frombuffer(bytearray(mask), INT8),
         }
 
+    def last(self, observe: bool = True) -> tuple[Seen | None, float, bool, bool, dict[str, Any]]:
+        """As PettingZoo's own, and quicker while the game goes on."""
+        if not (observe and self._deciding):
+            return super().last(observe)  # type: ignore[no-any-return]
+        observer = self._deciding.observer
+        seen = {
+            "observation": frombuffer(bytearray(observer.observation), UINT8),
+            "action_mask": frombuffer(bytearray(observer.action_mask), INT8),
+        }
+        return seen, 0.0, False, False, self.infos[self.agent_selection]
+
     def agent_iter(self, max_iter: int = sys.maxsize) -> Iterator[str]:
         """As PettingZoo's own, and quicker."""
         for _ in range(max_iter):

@@ -12,7 +12,7 @@ from referee.game.state import Game
 from referee.match.bot_player import hello_line
 from referee.match.clock import Clock
 from referee.match.players import ForfeitError, Player
-from referee.protocol.messages import encode, request_data, request_line
+from referee.protocol.messages import encode, next_request, request_line
 from referee.protocol.replies import move_of, parse_reply
 from referee.records.results import Fault
 from referee.records.specs import MatchSpec
@@ -67,7 +67,9 @@ class Agent(_Told):
 
     def ask(self, game: Game) -> None:
         self._id += 1
-        self.observer.read(request_data(game, self._id, self._time_ms))
+        request = next_request(game, self._id, self._time_ms)
+        self.observer.take_in(request)
+        request.events.clear()
 
     def observation(self) -> Observation:
         return np.frombuffer(bytearray(self.observer.observation), UINT8)

@@ -5,15 +5,16 @@ Trained weights depend on every detail here and in `observer.py`.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import lru_cache
 from operator import getitem
+from struct import Struct
 from typing import NamedTuple
 
 from referee.game.cards import DECK, SUITS, Card, Rank
 from referee.game.rules import CLAIM_ORDER
 
-RANK_INDEX = {rank: index for index, rank in enumerate(CLAIM_ORDER)}
+# The place in a row, for a rank or a card.
+RANK_OF = {name: CLAIM_ORDER.index(name[0]) for name in (*CLAIM_ORDER, *DECK)}
 MOST_CARDS = 4  # a larger play is a lie for all to see
 
 
@@ -55,6 +56,7 @@ _TABLE = (
     "top_count",
     "idle",
 )
+pack_table = Struct(f"{len(_TABLE)}B").pack
 HABITS = ("lies", "truths", "right_challenges", "wrong_challenges", "large_plays")
 RIVAL = (
     *(f"{row}.{rank}" for row in _RIVAL_ROWS for rank in CLAIM_ORDER),
@@ -73,37 +75,9 @@ FEATURES = (
 )
 
 # Among groups of one size, those go first that are seldom legal. Twos always go last.
-_SPARE_FIRST = tuple(map(RANK_INDEX.__getitem__, "3456A789JQKT"))
-_TWO = RANK_INDEX["2"]
-_BYTE_OF = {card: 1 << 8 * RANK_INDEX[card[0]] for card in DECK}.__getitem__
-
-
-def row_of(cards: Sequence[Card]) -> bytes:
-    """How many there are of each rank."""
-    return sum(map(_BYTE_OF, cards)).to_bytes(len(CLAIM_ORDER), "little")
-
-
-def spare_ranks(held: bytes) -> list[int]:
-    """The ranks in hand as lies use them up: the smallest groups first."""
-    ranks = sorted(_SPARE_FIRST, key=held.__getitem__)
-    ranks.append(_TWO)
-    return ranks[held.count(0, 0, _TWO) :]
-
-
-def cards_for(action: Action, hand: list[Card], held: bytes, spare: list[int]) -> list[Card]:
-    """A hand is in order, so the cards of a rank lie together."""
-    kind, claim, count = action
-    find = "".join(hand)[::2].find
-    if kind == "truth":
-        first = find(claim)
-        return hand[first : first + count]
-    cards: list[Card] = []
-    for rank in spare:
-        first = find(CLAIM_ORDER[rank])
-        cards += hand[first : first + held[rank]]
-        if len(cards) >= count:
-            break
-    return cards[:count]
+_SPARE_FIRST = tuple(map(RANK_OF.__getitem__, "3456A789JQKT"))
+_TWO = RANK_OF["2"]
+_BYTE_OF = {card: 1 << 8 * RANK_OF[card] for card in DECK}.__getitem__
 
 
 @lru_cache(maxsize=256)
@@ -132,3 +106,42 @@ class Offer:
         plays = list(map(getitem, self._plays, held))
         plays[sparest] = self._sparest[sparest][held[sparest]]
         return self._plain + b"".join(plays)
+
+
+class Hand:
+    """A seat's cards, and what follows from them. A hand often meets several requests."""
+
+    def __init__(self, cards: list[Card]) -> None:
+        self.cards = cards.copy()
+        self.held = sum(map(_BYTE_OF, cards)).to_bytes(len(CLAIM_ORDER), "little")  # by rank
+        self.ranks = len(CLAIM_ORDER) - self.held.count(0)
+        self._find = "".join(cards)[::2].find  # the cards of a rank lie together
+        self._spare: list[Card] = []
+        self._masks: dict[Offer, bytes] = {}
+
+    def mask(self, offer: Offer) -> bytes:
+        if offer not in self._masks:
+            self._spare = self._spare or self._sparest()
+            self._masks[offer] = offer.mask(self.held, RANK_OF[self._spare[0]])
+        return self._masks[offer]
+
+    def play(self, action: Action) -> list[Card]:
+        """The cards of an action that a mask has allowed."""
+        kind, claim, count = action
+        if kind == "lie":
+            return self._spare[:count]
+        first = self._find(claim)
+        return self.cards[first : first + count]
+
+    def _sparest(self) -> list[Card]:
+        """The cards that lies use up first: those of the smallest groups."""
+        held = self.held
+        ranks = sorted(_SPARE_FIRST, key=held.__getitem__)
+        ranks.append(_TWO)
+        cards: list[Card] = []
+        for rank in ranks[held.count(0, 0, _TWO) :]:
+            first = self._find(CLAIM_ORDER[rank])
+            cards += self.cards[first : first + held[rank]]
+            if len(cards) >= MOST_CARDS:
+                break
+        return cards

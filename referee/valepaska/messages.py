@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, get_args
 
 from referee.game.cards import sort_cards
 from referee.game.events import Draw, Event, GameStart, PickUp, Play
 from referee.game.moves import Move
 from referee.game.rules import CHOICES, PRESETS, Rules
-from referee.game.view import View
+from referee.game.view import LastPlay, View
 
 if TYPE_CHECKING:
     Message = dict[str, Any]
 else:
     Message = dict
+
+_EVENTS = {kind.__struct_config__.tag: kind for kind in get_args(Event)}
 
 
 def reply(request: Message, move: Move) -> Message:
@@ -22,6 +25,18 @@ def reply(request: Message, move: Move) -> Message:
     if move.action == "play":
         answer.update(claim=move.claim, cards=list(move.cards))
     return answer
+
+
+def parsed(request: Message) -> SimpleNamespace:
+    """With the attributes that it had in the referee, less any events of unknown kinds."""
+    known = (event for event in request["events"] if event["type"] in _EVENTS)
+    events = [_as_value(_EVENTS[event["type"]], event) for event in known]
+    last = request.get("last_play") and _as_value(LastPlay, request["last_play"])
+    return SimpleNamespace(**{**request, "events": events, "last_play": last})
+
+
+def _as_value(kind: Any, message: Message) -> Any:
+    return kind(*map(message.get, kind.__struct_fields__))
 
 
 def rules_from(rules: str | Message | Rules) -> Rules:

@@ -9,8 +9,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
-from referee.game.cards import DECK, Card
+from referee.game.cards import DECK
+from referee.game.events import Challenge, Draw, GameStart, Out, PickUp, Play, SetAside
 from referee.game.moves import IllegalMoveError, Move
 from referee.game.rules import CLAIM_ORDER, HAND_SIZE
 from referee.valepaska.encoding import (
@@ -18,15 +20,14 @@ from referee.valepaska.encoding import (
     FEATURES,
     HABITS,
     MOST_CARDS,
-    RANK_INDEX,
+    RANK_OF,
     RIVAL,
     RIVAL_SLOTS,
+    Hand,
     Offer,
-    cards_for,
-    row_of,
-    spare_ranks,
+    pack_table,
 )
-from referee.valepaska.messages import Message, reply
+from referee.valepaska.messages import Message, parsed, reply
 
 __all__ = ["ACTIONS", "FEATURES", "Observer"]
 
@@ -50,7 +51,7 @@ _FADED = bytes(points * 3 // 4 for points in range(256))
 def _give_up(block: bytearray, cards: Sequence[str], ranks: list[int]) -> None:
     """A seat has played these cards or bare ranks, which are added to `ranks`."""
     for card in cards:
-        rank = RANK_INDEX[card[0]]
+        rank = RANK_OF[card]
         ranks.append(rank)
         if block[rank]:
             block[rank] -= 1
@@ -74,46 +75,19 @@ class Observer:
             if not action.cards
         }
         self._request: Message = {}
-        self._hand: list[Card] = []
-        self._held = _NOTHING
-        self._spare: list[int] = []
-        self._open: Message | None = None  # a play that may yet be challenged, and has no slots
+        self._hand = Hand([])
+        self._open: Play | None = None  # a play that may yet be challenged, and has no slots
         self._in_game: list[int] = []  # clockwise from this seat
         self._idle = 0  # plays since the game came any nearer to its end
         self._new_game()
 
     def read(self, request: Message) -> None:
         """Take in its events, and set `observation` and `action_mask`."""
-        seats = self._seats
-        for event in request["events"]:
-            kind = event["type"]
-            if kind == "play":
-                if self._open:
-                    self._let_stand(self._open)
-                self._open = event
-                self._idle += 1
-                seats[event["seat"]][_SIZE] -= event["count"]
-            elif kind == "challenge":
-                self._show(event)
-            elif kind == "pick_up":
-                self._pick_up(event)
-            elif kind == "draw":
-                if self._open:
-                    self._let_stand(self._open)
-                seats[event["seat"]][_SIZE] += event["count"]
-                self._stock -= event["count"]
-                self._idle = 0
-            elif kind == "set_aside":
-                self._set_aside(event["count"])
-            elif kind == "out":
-                self._in_game.remove(event["seat"])
-                self._line_up()
-            elif kind == "game_start":
-                self._new_game()
         self._request = request
         if "hand" in request:
-            self._observe(request)
+            self.take_in(parsed(request))
         else:
+            self._follow(parsed(request).events)
             self.action_mask = _NO_ACTIONS
 
     def move(self, action: int) -> Move:
@@ -125,42 +99,42 @@ class Observer:
         chosen = ACTIONS[action]
         if not self.action_mask[action]:
             raise IllegalMoveError(f"the action mask forbids {action}, which is {chosen}")
-        cards = cards_for(chosen, self._hand, self._held, self._spare)
-        return Move(self._seat, "play", chosen.claim, tuple(cards))
+        return Move(self._seat, "play", chosen.claim, tuple(self._hand.play(chosen)))
 
     def reply(self, action: int) -> Message:
         """The answer to the last request, ready for `json.dumps`."""
         return reply(self._request, self.move(action))
 
-    def _observe(self, request: Message) -> None:
-        hand, last = request["hand"], request["last_play"]
-        if hand != self._hand:
-            self._hand, self._held = hand.copy(), row_of(hand)
-        held, rivals, stock = self._held, self._rivals, self._stock
+    def take_in(self, request: Any) -> None:
+        """`read`, for a request that has attributes. Training hands it over unencoded."""
+        self._follow(request.events)
+        hand, last = self._hand, request.last_play
+        if request.hand != hand.cards:
+            hand = self._hand = Hand(request.hand)
+        held, rivals, stock = hand.held, self._rivals, self._stock
         count, player = 0, _NOBODY
         if last:
-            count, seat = last["count"], last["seat"]
+            count, seat = last.count, last.seat
             if seat != self._seat:
                 player = self._seats[seat]
 
-        answering = request["type"] == "challenge"
+        answering = "challenge" in request.actions
         if answering:
             self.action_mask, claims, opening = _ANSWERS, _NOTHING, False
-            top, beneath = RANK_INDEX[last["claim"]], self._top
+            top, beneath = RANK_OF[last.claim], self._top
             disproved = held[top] + self._pile[top] + self._aside[top] + count > 4
             run = count + self._run if top == beneath else count
         else:
             if self._open:
                 self._let_stand(self._open)
-            actions, most = tuple(request["actions"]), request["max_cards"]
+            actions, most = tuple(request.actions), request.max_cards
             most = most if most < MOST_CARDS else MOST_CARDS
-            offer = _offer(actions, tuple(request["claims"]), most)
-            self._spare = spare = spare_ranks(held)
-            self.action_mask, claims = offer.mask(held, spare[0]), offer.claims
+            offer = _offer(actions, tuple(request.claims), most)
+            self.action_mask, claims = hand.mask(offer), offer.claims
             top, beneath, run = self._top, _NO_CLAIM, self._run
             opening, disproved = "pass" in actions, False
 
-        table = (
+        table = pack_table(
             not answering,
             answering,
             opening,
@@ -168,9 +142,9 @@ class Observer:
             disproved,
             answering and rivals.index(seat),
             run,
-            len(hand),
-            _RANKS - held.count(0),
-            request["pile_size"],
+            len(hand.cards),
+            hand.ranks,
+            request.pile_size,
             stock,
             len(rivals),
             count,
@@ -185,7 +159,7 @@ class Observer:
                 _ONE_HOT[beneath],
                 self._pile,
                 self._aside,
-                bytearray(table),
+                table,
                 player,
                 first,
                 second,
@@ -196,6 +170,34 @@ class Observer:
 
     # Following the events. `_pile`, `_aside` and a seat's block each start with a row of cards that
     # were seen and a row of cards that were only claimed. A card's *slot* is its place in those.
+
+    def _follow(self, events: list[Any]) -> None:
+        seats = self._seats
+        for event in events:
+            kind = type(event)
+            if kind is Play:
+                if self._open:
+                    self._let_stand(self._open)
+                self._open = event
+                self._idle += 1
+                seats[event.seat][_SIZE] -= event.count
+            elif kind is Challenge:
+                self._show(event)
+            elif kind is PickUp:
+                self._pick_up(event)
+            elif kind is Draw:
+                if self._open:
+                    self._let_stand(self._open)
+                seats[event.seat][_SIZE] += event.count
+                self._stock -= event.count
+                self._idle = 0
+            elif kind is SetAside:
+                self._set_aside(event.count)
+            elif kind is Out:
+                self._in_game.remove(event.seat)
+                self._line_up()
+            elif kind is GameStart:
+                self._new_game()
 
     def _new_game(self) -> None:
         players = len(self._seats)
@@ -215,36 +217,36 @@ class Observer:
         self._rival_blocks = blocks + [_NOBODY] * (RIVAL_SLOTS - len(blocks))
         self._idle = 0
 
-    def _let_stand(self, play: Message) -> None:
-        top, count = RANK_INDEX[play["claim"]], play["count"]
-        if "cards" in play:
-            slots = [RANK_INDEX[card[0]] for card in play["cards"]]
+    def _let_stand(self, play: Play) -> None:
+        top, count = RANK_OF[play.claim], play.count
+        if play.cards:
+            slots = list(map(RANK_OF.__getitem__, play.cards))
         else:
             slots = [_RANKS + top] * count
-            _give_up(self._seats[play["seat"]], play["claim"] * count, [])
+            _give_up(self._seats[play.seat], play.claim * count, [])
         for slot in slots:
             self._pile[slot] += 1
         self._slots += slots
         self._run = count + (self._run if top == self._top else 0)
         self._top, self._open = top, None
 
-    def _show(self, challenge: Message) -> None:
+    def _show(self, challenge: Challenge) -> None:
         """`_pile` is left behind, since a `pick_up` always follows."""
-        player = self._seats[challenge["target"]]
-        _give_up(player, challenge["cards"], self._slots)
+        player = self._seats[challenge.target]
+        _give_up(player, challenge.cards, self._slots)
         self._open = None
         if player[_SIZE] or self._stock:  # everyone doubts last cards, so those tell nothing
-            challenger = self._seats[challenge["seat"]]
-            shown, doubt = (_TRUTHS, _WRONG) if challenge["truthful"] else (_LIES, _RIGHT)
+            challenger = self._seats[challenge.seat]
+            shown, doubt = (_TRUTHS, _WRONG) if challenge.truthful else (_LIES, _RIGHT)
             player[shown] = _NOTED[player[shown]]
             challenger[doubt] = _NOTED[challenger[doubt]]
 
-    def _pick_up(self, event: Message) -> None:
+    def _pick_up(self, event: PickUp) -> None:
         if self._open:
             self._let_stand(self._open)
-        block = self._seats[event["seat"]]
-        block[_SIZE] += event["count"]
-        if "cards" not in event:  # this seat's own rows are never shown
+        block = self._seats[event.seat]
+        block[_SIZE] += event.count
+        if not event.cards:  # this seat's own rows are never shown
             for slot in self._slots:
                 if block[slot] < 4:
                     block[slot] += 1

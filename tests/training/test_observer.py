@@ -6,12 +6,14 @@ from collections import Counter
 from random import Random
 
 import pytest
+from msgspec.structs import asdict
 
 from referee.game.cards import sort_cards
 from referee.game.rules import CLAIM_ORDER, PRESETS, Rules
-from referee.protocol.messages import request_data, request_line
+from referee.protocol.messages import next_request, request_line
 from referee.training import all_seats, env
 from referee.valepaska import IllegalMoveError, Knowledge, Move, deal
+from referee.valepaska.messages import parsed
 from referee.valepaska.observer import ACTIONS, FEATURES, Observer
 from tests.training.playing import pick
 
@@ -130,11 +132,13 @@ def test_it_follows_cards_and_habits_through_a_challenge():
 
 
 @every_table
-def test_a_request_as_data_is_the_line_that_a_bot_gets(rules, players):
+def test_training_is_handed_the_request_that_a_bot_parses(rules, players):
     game, random = deal(players, RULES[rules], seed=0), Random(0)
     for _ in range(150):
-        line = request_line(game.copy(), 1, 2)
-        assert json.loads(json.dumps(request_data(game, 1, 2))) == json.loads(line)
+        handed = asdict(next_request(game.copy(), 1, 2))
+        handed |= {name: list(handed[name]) for name in ("actions", "claims") if name in handed}
+        told = vars(parsed(json.loads(request_line(game, 1, 2))))
+        assert told == handed | {"type": "challenge" if game.phase == "answer" else "play"}
         game.apply(random.choice([*zip(game.legal_moves(), range(9), strict=False)])[0])
         if not game.actions:
             break
