@@ -49,7 +49,7 @@ def add_matches(store: WritableStore, plan: Plan, games: int) -> None:
     chance, stored = Random(0), store.played()
     skills = [chance.random() for _ in plan.bots]
     run = store.runs()
-    for match in in_order_of_play(plan, [m for m in plan.matches if m.name not in stored]):
+    for match in in_order_of_play(plan, {m.name for m in plan.matches} - stored):
         if games <= 0:
             break
         players = len(match.seats)

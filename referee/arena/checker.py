@@ -41,7 +41,7 @@ class _Rehearsal(Contest):
         return field.bots[0]
 
     def set_up(self, seed: str, private: Iterable[Path] = ()) -> None:
-        self._executor.equip(self.host, [])
+        self.executor.equip(self.host, [])
 
 
 def _check(brief: Brief) -> Verdict:

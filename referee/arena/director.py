@@ -20,7 +20,7 @@ from referee.store.writer import WritableStore
 from referee.text import count
 from referee.tournament.contest import Contest, Machines
 from referee.tournament.history import History
-from referee.tournament.host_trouble import HostTrouble
+from referee.tournament.host_trouble import noting_host_trouble
 from referee.tournament.results import Results
 from referee.tournament.run import RunOptions, run_tournament
 
@@ -47,7 +47,7 @@ class Director:
         """What fails before `opened` is called is raised. Later failures are waited out."""
         with self._ladder_contest() as first, ExitStack() as stack:
             Builder(first.host).unguarded()  # uploads are checked here, also with a cluster
-            self._show(Activity(first.workers))
+            self._show(Activity(first.executor.workers))
             opened()
             stack.enter_context(Checks(self._uploads, first))
             contest: Contest | None = first
@@ -93,20 +93,16 @@ class Director:
                 if self._store.runs():
                     raise _Closed
             tables = [bots for _, bots in ladder.in_play.values()]
-            self._show(Activity(contest.workers, tables, ladder.obstacle))
+            self._show(Activity(contest.executor.workers, tables, ladder.obstacle))
 
         ladder = Ladder(contest, self._store, self._register, contest.admit_field(), watch)
-        trouble = HostTrouble()
         try:
-            for spec, result in contest.play(ladder):
-                if ladder.keep(spec, result):
-                    trouble.add(result)
+            with noting_host_trouble(contest, self._store) as note:
+                for spec, result in contest.play(ladder):
+                    if ladder.keep(spec, result):
+                        note(result)
         except _Closed:
             self._display.say("Uploads have closed.")
-        finally:
-            for note in trouble.notes(contest.host_failures):
-                self._display.warn(note)
-                self._store.add_host_note(self._store.runs(), note)
 
     # The final
 
@@ -139,7 +135,7 @@ class Director:
         self._register.change(final_field=None)
         self._display.say(f"The final: {count(config.rounds, 'round')}.")
         with self._contest(config) as contest:
-            self._show(Activity(contest.workers))
+            self._show(Activity(contest.executor.workers))
             run_tournament(contest, self._store, RunOptions(), nullcontext(stopping))
         if (results := Results(self._store)).complete:
             self._register.change(final_field=field)

@@ -16,13 +16,14 @@ from referee.execution.schedules import Schedule
 from referee.languages.known import languages_with
 from referee.records.match import MatchResult
 from referee.records.plan import Plan
-from referee.records.specs import Bot, Excluded, MatchSpec
+from referee.records.specs import MatchSpec
 from referee.store.writer import WritableStore
 from referee.submissions.field import read_field
 from referee.tournament.admission import Admission, Admitted
 from referee.tournament.contest import Contest
 from referee.tournament.history import History
 from referee.tournament.naming import spec_of
+from referee.tournament.planning import plan_without_matches
 
 _LOOK_SECONDS = 0.2
 
@@ -33,8 +34,6 @@ class Ladder(Schedule):
     Play goes on by the old plan meanwhile. `watch` is called a few times a second, and ends the
     ladder by raising.
     """
-
-    exhausted = False
 
     def __init__(
         self,
@@ -52,7 +51,7 @@ class Ladder(Schedule):
         self._clock = count(1)
         self._admission: Admission | None = None
         self._drawing: Future[Plan] | None = None
-        self._plan = plans.without_matches(contest, house)
+        self._plan = plan_without_matches(contest, house)
         self._planned: set[str] = set()
         self._size = len(contest.history.latest.matches) if contest.history.latest else 0
         self._turns = Turns(self._plan, (), {})
@@ -137,11 +136,7 @@ class Ladder(Schedule):
         )
 
     def _field(self) -> Admitted:
-        entries = [entry for _, entry in sorted(self._entries.items())]
-        return Admitted(
-            [entry for entry in entries if isinstance(entry, Bot)],
-            [entry for entry in entries if isinstance(entry, Excluded)],
-        )
+        return Admitted.of(self._entries)
 
     def _replan(self) -> None:
         field, config = self._field(), self._contest.config
@@ -185,7 +180,7 @@ class Ladder(Schedule):
 
     def _wait(self, obstacle: str) -> None:
         self.obstacle, self._more_rounds = obstacle, False
-        self._adopt(plans.without_matches(self._contest, self._field()))
+        self._adopt(plan_without_matches(self._contest, self._field()))  # for the leaderboard
 
     def _adopt(self, plan: Plan) -> None:
         if self._is_latest:

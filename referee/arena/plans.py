@@ -15,14 +15,12 @@ from referee.arena.quiet import Quiet
 from referee.config.settings import Config
 from referee.game.rules import TABLE_SIZES
 from referee.records.plan import Plan, PlannedMatch
-from referee.schedule.round_robin import fillable_sizes, sets_in_a_round
-from referee.schedule.seating import ORDERS
+from referee.schedule.round_robin import fillable_sizes, matches_in_a_round
 from referee.store.reader import Store
-from referee.store.writer import timestamp
 from referee.tournament.admission import Admitted
 from referee.tournament.contest import Contest
 from referee.tournament.history import History
-from referee.tournament.naming import MatchNamer
+from referee.tournament.naming import namer_of
 from referee.tournament.planning import MAX_PLANNED, make_plan, plan_without_bots
 
 AHEAD = 5_000  # matches for which tables are drawn at a time
@@ -39,8 +37,7 @@ def shortage(config: Config, owners: Sequence[str | None]) -> str:
 
 def matches_a_round(config: Config, owners: Sequence[str | None]) -> int:
     """At least one."""
-    sets = sets_in_a_round(owners, plan_without_bots(config).format)
-    return max(1, sum(ORDERS[size] * sets[size] for size in sets))
+    return max(1, matches_in_a_round(owners, plan_without_bots(config).format))
 
 
 def most_rounds(config: Config, owners: Sequence[str | None]) -> int:
@@ -60,25 +57,11 @@ def draw(contest: Contest, results: Path, field: Admitted, rounds: int) -> Plan:
 def with_versions(plan: Plan, field: Admitted) -> Plan:
     """For a field with the same names."""
     changed = {at for at, bot in enumerate(field.bots) if bot.program != plan.bots[at].program}
-    namer = MatchNamer(plan.conditions, plan.redone)
+    plan = structs.replace(plan, bots=field.bots, excluded=field.excluded)
+    name_of = namer_of(plan)
 
     def renamed(match: PlannedMatch) -> PlannedMatch:
-        bots = [field.bots[at] for at in match.seats]
-        name = namer.name(plan.format.games_at(len(bots)), match.round, bots)
-        return structs.replace(match, name=name)
+        return structs.replace(match, name=name_of(match.round, match.seats))
 
     matches = [each if changed.isdisjoint(each.seats) else renamed(each) for each in plan.matches]
-    return structs.replace(plan, bots=field.bots, excluded=field.excluded, matches=matches)
-
-
-def without_matches(contest: Contest, field: Admitted) -> Plan:
-    """For a field that cannot play yet, so that there is a leaderboard from the start."""
-    return structs.replace(
-        plan_without_bots(contest.config),
-        conditions=contest.conditions,
-        bots=field.bots,
-        excluded=field.excluded,
-        unguarded=contest.unguarded,
-        started=timestamp(),
-        packages=contest.host.packages,
-    )
+    return structs.replace(plan, matches=matches)

@@ -14,8 +14,9 @@ from referee.store.database import FILE_NAME
 from referee.store.reader import Store
 from referee.store.writer import WritableStore, timestamp
 from referee.text import count, one_line
+from referee.tournament.admission import Admitted
 from referee.tournament.contest import Contest
-from referee.tournament.planning import plan_without_bots
+from referee.tournament.planning import plan_without_matches
 
 
 def check_folder(folder: Path) -> None:
@@ -94,15 +95,12 @@ class Kept:
             for name, round, bots in self._seatings
         ]
         return replace(
-            plan_without_bots(contest.config),
+            plan_without_matches(contest, Admitted([self._bots[name] for name in index], [])),
             name="comparison",
             conditions=deals.conditions,
             format=Format(deals.sizes, deals.length, rounds=len(matches) // 2, max_matches=2),
-            bots=[self._bots[name] for name in index],
             matches=sorted(matches, key=place_in_plan),
             sampled=deals.sizes,
-            unguarded=contest.unguarded,
             started=self._started,
             finals=None,
-            packages=contest.host.packages,
         )

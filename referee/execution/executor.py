@@ -6,16 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from math import inf
 from time import monotonic
-from typing import Self
 
 from referee.errors import HostError
-from referee.execution.jobs import (
-    Answer,
-    HostFailure,
-    Job,
-    JobRequest,
-    SourceWanted,
-)
+from referee.execution.jobs import Answer, HostFailure, Job, JobRequest, SourceWanted
 from referee.execution.schedules import Schedule
 from referee.records.specs import Bot, HostSettings, SandboxName
 from referee.sandbox.choose import choose_sandbox
@@ -37,12 +30,6 @@ class Executor(ABC):
         self._sources = sources
         self._warn = warn
         self.failures: Counter[str] = Counter()  # of the hosts, by reason
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     @property
     @abstractmethod
@@ -96,9 +83,8 @@ class Executor(ABC):
             if (schedule.exhausted and not in_play) or monotonic() >= deadline:
                 return
             schedule.tick()
-            for request, answer in self._collect(
-                max(0, min(_POLL_SECONDS, deadline - monotonic()))
-            ):
+            timeout = max(0, min(_POLL_SECONDS, deadline - monotonic()))
+            for request, answer in self._collect(timeout):
                 if isinstance(answer, SourceWanted):
                     source = answer.digest, self._sources(answer.digest)
                     again.append(replace(request, source=source))

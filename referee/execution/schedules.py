@@ -9,17 +9,14 @@ from referee.execution.jobs import Answer, Job
 class Schedule(ABC):
     """It is told of every finished job before it is asked for another."""
 
-    @property
-    @abstractmethod
-    def exhausted(self) -> bool:
-        """Whether it will give no more jobs, whatever comes of those in play."""
+    exhausted = False  # whether it will give no more jobs, whatever comes of those in play
 
     @abstractmethod
     def next_job(self) -> Job | None:
         """None means nothing yet. It is asked again soon, also if no job is in play."""
 
-    @abstractmethod
-    def finished(self, job: Job, answer: Answer) -> None: ...
+    def finished(self, job: Job, answer: Answer) -> None:  # noqa: B027
+        """Called before the caller has the result."""
 
     def tick(self) -> None:  # noqa: B027
         """Called a few times a second, busy or not, once the caller has had every result."""
@@ -28,8 +25,6 @@ class Schedule(ABC):
 class FixedSchedule(Schedule):
     """Jobs that no result alters. Each is taken from `jobs` only when a worker is free for it."""
 
-    exhausted = False
-
     def __init__(self, jobs: Iterable[Job]) -> None:
         self._jobs = iter(jobs)
 
@@ -37,6 +32,3 @@ class FixedSchedule(Schedule):
         job = next(self._jobs, None)
         self.exhausted = job is None
         return job
-
-    def finished(self, job: Job, answer: Answer) -> None:
-        pass

@@ -56,9 +56,10 @@ class Document:
                 continue
             if found is not None:
                 raise UnreadableError(line_of(root), "a second document starts. Remove the `---`.")
-            if not isinstance(found := value, dict):
+            if not isinstance(value, dict):
                 message = "expected `key: value` lines, with a space after the colon."
                 raise UnreadableError(line_of(root), message)
+            found = value
         return found or {}
 
     def _value(self, node: Node, key: Key) -> object:

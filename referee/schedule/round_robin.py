@@ -52,6 +52,15 @@ def sets_in_a_round(owners: Sequence[str | None], format: Format) -> dict[int, i
     return _quotas(Owners(owners), format.table_sizes, format.max_matches)
 
 
+def matches_in_a_round(owners: Sequence[str | None], format: Format) -> int:
+    return sum(ORDERS[size] * sets for size, sets in sets_in_a_round(owners, format).items())
+
+
+def matches_unsampled(owners: Sequence[str | None], sizes: Iterable[int]) -> int:
+    """In one whole round, whatever `max_matches` allows."""
+    return sum(ORDERS[size] * Owners(owners).count_sets(size) for size in sizes)
+
+
 def round_robin(
     names: Sequence[str],
     owners: Sequence[str | None],

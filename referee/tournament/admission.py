@@ -1,9 +1,9 @@
 """Building each bot and trying it out, before it can spoil anyone's table."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Generator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -20,8 +20,8 @@ from referee.tournament.naming import derive_key
 
 TRIAL_GAMES = 3
 
-# One bot's way in: it yields each job that it needs done, and is sent the answer.
-_Steps = Generator[Job, Answer, None]
+# One bot's way in: it yields each job that it needs, is sent the answer, and returns the verdict.
+_Steps = Generator[Job, Answer, Bot | Excluded]
 
 
 @dataclass(frozen=True)
@@ -31,84 +31,82 @@ class Admitted:
     paces: dict[str, Pace] = field(default_factory=dict)  # of those that qualified
     kept: dict[str, Kept] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, verdicts: Mapping[Any, Bot | Excluded]) -> "Admitted":
+        """In the order of the keys."""
+        ordered = [verdicts[key] for key in sorted(verdicts)]
+        bots = [each for each in ordered if isinstance(each, Bot)]
+        return cls(bots, [each for each in ordered if isinstance(each, Excluded)])
 
+
+@dataclass
 class Admission(Schedule):
     """A bot's trial starts as soon as it is built. If either fails, its next fallback is tried."""
 
-    def __init__(
-        self,
-        bots: Sequence[Bot],
-        config: Config,
-        conditions: Conditions,
-        history: History,
-        *,
-        qualify: bool,
-        redo: Collection[str] = (),
-    ) -> None:
-        self._config = config
-        self._conditions = conditions
-        self._history = history
-        self._qualify = qualify
-        self._redo = redo
-        self._paces: dict[str, Pace] = {}
-        self.verdicts: dict[int, Bot | Excluded] = {}  # by the place in `bots`
-        self._bots = len(bots)
-        started = (self._admit(place, bot) for place, bot in enumerate(bots))
-        self._waiting = deque((next(steps), steps) for steps in started)
-        self._in_play: dict[int, _Steps] = {}
+    bots: Sequence[Bot]
+    config: Config
+    conditions: Conditions
+    history: History
+    qualify: bool
+    redo: Collection[str] = ()
+    advance: Callable[[], None] = lambda: None  # called at each verdict
 
-    @property
-    def exhausted(self) -> bool:
-        return len(self.verdicts) == self._bots
+    def __post_init__(self) -> None:
+        started = enumerate(map(self._admit, self.bots))
+        self._waiting = deque((next(steps), place, steps) for place, steps in started)
+        self._in_play: dict[int, tuple[int, _Steps]] = {}  # by the job's id
+        self._verdicts: dict[int, Bot | Excluded] = {}  # by the place in `bots`
+        self._paces: dict[str, Pace] = {}
+        self.exhausted = not self.bots
 
     def next_job(self) -> Job | None:
         if not self._waiting:
             return None
-        job, steps = self._waiting.popleft()
-        self._in_play[id(job)] = steps
+        job, place, steps = self._waiting.popleft()
+        self._in_play[id(job)] = place, steps
         return job
 
     def finished(self, job: Job, answer: Answer) -> None:
-        steps = self._in_play.pop(id(job))
-        with suppress(StopIteration):
-            self._waiting.appendleft((steps.send(answer), steps))
+        place, steps = self._in_play.pop(id(job))
+        try:
+            self._waiting.appendleft((steps.send(answer), place, steps))
+        except StopIteration as end:
+            self._verdicts[place] = end.value
+            self.exhausted = len(self._verdicts) == len(self.bots)
+            self.advance()
 
     def admitted(self) -> Admitted:
-        verdicts = [verdict for _, verdict in sorted(self.verdicts.items())]
-        bots = [verdict for verdict in verdicts if isinstance(verdict, Bot)]
-        return Admitted(
-            bots, [left for left in verdicts if isinstance(left, Excluded)], self._paces
-        )
+        found = Admitted.of(self._verdicts)
+        return Admitted(found.bots, found.excluded, self._paces)
 
-    def _admit(self, place: int, entered: Bot) -> _Steps:
-        redo = entered.name in self._redo
-        history = History() if redo else self._history
-        programs = ways_to_run(entered, history, self._config.packages.fetch)
+    def _admit(self, entered: Bot) -> _Steps:
+        redo = entered.name in self.redo
+        history = History() if redo else self.history
+        programs = ways_to_run(entered, history, self.config.packages.fetch)
         failures: list[Excluded] = []
         built: list[Bot] = []
         for program in programs:
             bot = replace(entered, program=program, fallbacks=())
-            answer = yield Build(bot, self._conditions.limits, afresh=redo)
+            answer = yield Build(bot, self.conditions.limits, afresh=redo)
             if isinstance(answer, Rejected):
                 failures.append(_excluded(bot, answer.reason))
                 continue
             assert isinstance(answer, Program)
             built.append(bot := replace(bot, program=answer))
             has_played = answer.identity in (old.identity for old in history.programs(bot.name))
-            if self._qualify or (len(programs) > 1 and not has_played):
-                tried = history.pace(self._conditions, bot) or history.hung(self._conditions, bot)
+            if self.qualify or (len(programs) > 1 and not has_played):
+                tried = history.pace(self.conditions, bot) or history.hung(self.conditions, bot)
                 tried = tried or _judge(bot, (yield self._trial(bot)))
                 if isinstance(tried, Excluded):
                     failures.append(tried)
                     continue
                 self._paces[bot.name] = tried
-            self.verdicts[place] = _after_falling_back(bot, programs[0], failures)
-            return
-        self.verdicts[place] = built[0] if built and not self._qualify else _most_telling(failures)
+            return _after_falling_back(bot, programs[0], failures)
+        return built[0] if built and not self.qualify else _most_telling(failures)
 
     def _trial(self, bot: Bot) -> MatchSpec:
         """All bots get the same deals, against sparring partners."""
-        conditions, sizes = self._conditions, self._config.table_sizes or TABLE_SIZES
+        conditions, sizes = self.conditions, self.config.table_sizes or TABLE_SIZES
         seats = (bot, *[None] * (sizes[len(sizes) // 2] - 1))
         key = derive_key(conditions.seed, "trial")
         return MatchSpec(bot.name, seats, TRIAL_GAMES, conditions.rules, conditions.limits, key)
@@ -122,10 +120,8 @@ def ways_to_run(bot: Bot, history: History, fetching: bool) -> list[Program]:
             # A stored image is an id, and this one is still a name.
             if replace(program, image=earlier.image).identity == earlier.identity:
                 programs.remove(program)
-                return [
-                    replace(program, packages=earlier.packages if fetching else None),
-                    *programs,
-                ]
+                packages = earlier.packages if fetching else None
+                return [replace(program, packages=packages), *programs]
     return programs
 
 

@@ -1,7 +1,8 @@
 """The one way from entries to results, for every command: read, set up, admit, play."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import inf
@@ -74,7 +75,7 @@ class Contest:
         self._sandbox = machines.sandbox or config.sandbox
         self._languages = languages_with(config.languages)
         self._field = Field([], [], [])
-        self._executor = self._open_executor(machines)
+        self.executor = self._open_executor(machines)
 
     def _open_executor(self, machines: Machines) -> Executor:
         source, warn = self.sources.source, self.display.warn
@@ -90,22 +91,13 @@ class Contest:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._executor.close()
-
-    @property
-    def workers(self) -> int:
-        return self._executor.workers
-
-    @property
-    def host_failures(self) -> Mapping[str, int]:
-        """How many jobs were done again, by the reason."""
-        return self._executor.failures
+        self.executor.close()
 
     @property
     def builder(self) -> Builder:
         """It has the builds of the bots that were admitted."""
-        assert isinstance(self._executor, InProcess)
-        return self._executor.builder
+        assert isinstance(self.executor, InProcess)
+        return self.executor.builder
 
     # Reading
 
@@ -129,7 +121,7 @@ class Contest:
         config, field = self.config, self._field
         sandbox = cast(SandboxName, self._sandbox)
         if self._sandbox == "auto":
-            sandbox = self._executor.choose_sandbox()
+            sandbox = self.executor.choose_sandbox()
         conditions = Conditions(seed, config.rules, config.limits, sandbox)
         self.conditions = self.history.continuing(conditions)
         hidden = [*private, *field.paths, *filter(None, [config.path])]
@@ -150,7 +142,7 @@ class Contest:
         latest = self.history.latest
         packages = Builder(self.host).pinned_packages(latest.packages if latest else None)
         self.host = replace(self.host, packages=packages)
-        self.unguarded = self._executor.equip(self.host, self._field.bots)
+        self.unguarded = self.executor.equip(self.host, self._field.bots)
         if self.host.sandbox == "none":
             self.display.warn(
                 "There is no sandbox: bots run with all your rights, and no limit but time holds."
@@ -190,15 +182,11 @@ class Contest:
                 self.display.warn(_indented(f"{bot.name}: {warning}"))
 
     def _admit(self, bots: Sequence[Bot], *, qualify: bool, redo: Collection[str] = ()) -> Admitted:
-        admission = Admission(
-            bots, self.config, self.conditions, self.history, qualify=qualify, redo=redo
-        )
         doing = "Building and qualifying" if qualify else "Building"
         with self.display.progress(doing, len(bots), "bot") as advance:
-            shown = 0
-            for _ in self._executor.run(admission):
-                for _ in range(shown, shown := len(admission.verdicts)):
-                    advance()
+            terms = self.config, self.conditions, self.history
+            admission = Admission(bots, *terms, qualify, redo, advance)
+            deque(self.executor.run(admission), maxlen=0)
         return admission.admitted()
 
     def _sort_field(self, admit: Callable[[Sequence[Bot]], Admitted]) -> Admitted:
@@ -223,7 +211,7 @@ class Contest:
         self, schedule: Schedule, deadline: float = inf
     ) -> Iterator[tuple[MatchSpec, MatchResult]]:
         """Matches as they finish. `Executor.run` has the terms."""
-        for job, answer in self._executor.run(schedule, deadline):
+        for job, answer in self.executor.run(schedule, deadline):
             if isinstance(job, MatchSpec) and isinstance(answer, MatchResult):
                 yield job, answer
 

@@ -8,7 +8,7 @@ from referee.records.plan import FIRST_FINAL_ROUND, Format, Plan, PlannedMatch
 from referee.schedule.round_robin import fillable_sizes, round_robin
 from referee.stats.finishes import Played
 from referee.stats.standings import standings
-from referee.tournament.naming import MatchNamer, derive_key
+from referee.tournament.naming import derive_key, namer_of
 
 
 def with_final(plan: Plan, outcomes: Iterable[Played]) -> Plan:
@@ -29,10 +29,9 @@ def with_final(plan: Plan, outcomes: Iterable[Played]) -> Plan:
     names = [bot.name for bot in bots]
     drawn = round_robin(names, owners, format, key, first_round=FIRST_FINAL_ROUND)
 
-    namer, matches = MatchNamer(plan.conditions, plan.redone), []
-    for round, seats in drawn.matches:
-        name = namer.name(format.games_at(len(seats)), round, [bots[seat] for seat in seats])
-        matches.append(PlannedMatch(name, round, tuple(seated[seat] for seat in seats)))
+    name_of = namer_of(plan)
+    seatings = [(round, tuple(seated[seat] for seat in seats)) for round, seats in drawn.matches]
+    matches = [PlannedMatch(name_of(round, seats), round, seats) for round, seats in seatings]
     finals = replace(plan.finals, finalists=tuple(finalists), fillers=tuple(fillers))
     return replace(plan, finals=finals, matches=plan.matches + matches)
 

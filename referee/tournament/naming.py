@@ -5,7 +5,7 @@ Stored results are found and verified through these hashes, so what goes into th
 
 import hmac
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
@@ -44,6 +44,14 @@ class MatchNamer:
     def name(self, games: int, round: int, seats: Sequence[Bot]) -> str:
         bots = [[bot.name, *bot.program.identity, self._redone.get(bot.name, 0)] for bot in seats]
         return derive_key(self._seed, "match", *self._shared, games, round, bots)[:8].hex()
+
+
+def namer_of(plan: Plan) -> Callable[[int, Sequence[int]], str]:
+    """From a round and seats to the name that such a match has in this plan."""
+    namer, games_at = MatchNamer(plan.conditions, plan.redone), plan.format.games_at
+    return lambda round, seats: namer.name(
+        games_at(len(seats)), round, [plan.bots[at] for at in seats]
+    )
 
 
 def shared_key(seed: str, round: int) -> bytes:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from msgspec.structs import replace
+
 from referee import __version__
 from referee.config.settings import Config
 from referee.display import Display
@@ -11,13 +13,17 @@ from referee.game.rules import TABLE_SIZES
 from referee.records.languages import LanguageSettings
 from referee.records.plan import Conditions, Format, Plan, PlannedMatch
 from referee.records.specs import Bot
-from referee.schedule.round_robin import fillable_sizes, round_robin, sets_in_a_round
-from referee.schedule.seating import ORDERS
+from referee.schedule.round_robin import (
+    fillable_sizes,
+    matches_in_a_round,
+    round_robin,
+    sets_in_a_round,
+)
 from referee.store.writer import timestamp
 from referee.text import count, listing
 from referee.tournament.admission import Admitted
 from referee.tournament.contest import Contest
-from referee.tournament.naming import MatchNamer, derive_key
+from referee.tournament.naming import derive_key, namer_of
 
 MAX_PLANNED = 1_000_000  # matches, in all rounds. A plan is held in memory.
 
@@ -25,9 +31,8 @@ MAX_PLANNED = 1_000_000  # matches, in all rounds. A plan is held in memory.
 def check_plan_size(contest: Contest, bots: Sequence[Bot]) -> None:
     """Before anything is built. Results that already have a larger plan may go on."""
     config, latest = contest.config, contest.history.latest
-    format = Format(config.table_sizes or TABLE_SIZES, 1, config.rounds, config.max_matches)
-    sets = sets_in_a_round([bot.owner for bot in bots], format)
-    a_round = sum(ORDERS[size] * sets[size] for size in sets)
+    format = plan_without_bots(config).format
+    a_round = matches_in_a_round([bot.owner for bot in bots], format)
     if a_round * config.rounds > max(MAX_PLANNED, len(latest.matches) if latest else 0):
         fewer_rounds = f"`rounds` to {MAX_PLANNED // a_round:,}, or " * (a_round <= MAX_PLANNED)
         raise UsageError(
@@ -36,9 +41,8 @@ def check_plan_size(contest: Contest, bots: Sequence[Bot]) -> None:
             f"Lower {fewer_rounds}`max_matches` to {MAX_PLANNED // config.rounds:,}."
         )
     if config.finals:
-        finalists = sets_in_a_round([None] * min(config.finals.top, len(bots)), format)
-        in_final = config.finals.rounds * sum(ORDERS[size] * finalists[size] for size in finalists)
-        if in_final > MAX_PLANNED:
+        finalists = [None] * min(config.finals.top, len(bots))
+        if (in_final := config.finals.rounds * matches_in_a_round(finalists, format)) > MAX_PLANNED:
             raise UsageError(
                 f"The final would be up to {in_final:,} matches, and a plan holds at most "
                 f"{MAX_PLANNED:,}. Lower `top` or `rounds` under `finals`."
@@ -47,15 +51,13 @@ def check_plan_size(contest: Contest, bots: Sequence[Bot]) -> None:
 
 def make_plan(contest: Contest, admitted: Admitted, redo: Sequence[str] = ()) -> Plan:
     config, conditions, history = contest.config, contest.conditions, contest.history
-    bots = admitted.bots
-    for left in admitted.excluded:
-        if left.name == config.baseline:
-            raise RefereeError(
-                f"The baseline, {left.name}, was left out, and every rating is measured from it. "
-                "Mend it, or name another."
-            )
-    sizes = _table_sizes(config, admitted, contest.display)
-    format = _format(config, sizes)
+    if config.baseline in {left.name for left in admitted.excluded}:
+        raise RefereeError(
+            f"The baseline, {config.baseline}, was left out, and every rating is measured from it. "
+            "Mend it, or name another."
+        )
+    plan, bots = plan_without_matches(contest, admitted), admitted.bots
+    format = replace(plan.format, table_sizes=_table_sizes(config, admitted, contest.display))
     if earlier := history.same_seatings(conditions, format, bots):
         seatings = sorted((match.round, match.seats) for match in earlier.matches)
         sampled = earlier.sampled
@@ -68,40 +70,39 @@ def make_plan(contest: Contest, admitted: Admitted, redo: Sequence[str] = ()) ->
         seatings, sampled = drawn.matches, drawn.sampled
 
     redone = history.redone_with([bot.name for bot in bots if bot.name in redo])
-    namer, matches = MatchNamer(conditions, redone), []
+    plan = replace(plan, format=format, sampled=sampled, redone=redone)
+    name_of = namer_of(plan)
     with contest.display.progress("Planning", len(seatings), "match") as advance:
         for round, seats in seatings:
-            name = namer.name(format.games_at(len(seats)), round, [bots[index] for index in seats])
-            matches.append(PlannedMatch(name, round, seats))
+            plan.matches.append(PlannedMatch(name_of(round, seats), round, seats))
             advance()
-    return Plan(
-        name=config.name,
-        conditions=conditions,
-        format=format,
-        scoring=config.scoring,
-        bots=bots,
+    return plan
+
+
+def plan_without_matches(contest: Contest, admitted: Admitted) -> Plan:
+    return replace(
+        plan_without_bots(contest.config),
+        conditions=contest.conditions,
+        bots=admitted.bots,
         excluded=admitted.excluded,
-        matches=matches,
-        sampled=sampled,
         paces=admitted.paces,
-        redone=redone,
+        kept=admitted.kept,
         unguarded=contest.unguarded,
         started=timestamp(),
-        referee_version=__version__,
         packages=contest.host.packages,
-        languages=_portable(config.languages),
-        finals=config.finals,
-        kept=admitted.kept,
     )
 
 
 def plan_without_bots(config: Config) -> Plan:
     """The terms that a config sets, before there are entries, a seed or a sandbox."""
     sizes = config.table_sizes or TABLE_SIZES
+    format = Format(
+        sizes, config.games_per_match, config.rounds, config.max_matches, config.baseline
+    )
     return Plan(
         name=config.name,
         conditions=Conditions("", config.rules, config.limits, "none"),
-        format=_format(config, sizes),
+        format=format,
         scoring=config.scoring,
         bots=[],
         excluded=[],
@@ -116,10 +117,6 @@ def plan_without_bots(config: Config) -> Plan:
         languages=_portable(config.languages),
         finals=config.finals,
     )
-
-
-def _format(config: Config, sizes: tuple[int, ...]) -> Format:
-    return Format(sizes, config.games_per_match, config.rounds, config.max_matches, config.baseline)
 
 
 def _portable(languages: Mapping[str, LanguageSettings]) -> dict[str, LanguageSettings]:

@@ -9,12 +9,12 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from referee.game.rules import Rules
 from referee.records.plan import Conditions, Finals, Format, Kept, Plan, PlannedMatch
 from referee.records.specs import Bot, Excluded, Limits, Program, SandboxName, Scoring
-from referee.tournament.naming import MatchNamer
+from referee.tournament.naming import namer_of
 
 MAX_BOTS = 10_000
 
@@ -81,13 +81,10 @@ def public_plan(plan: Plan, hash_of: Callable[[PlannedMatch], str | None]) -> by
     conditions, format, finals = plan.conditions, plan.format, plan.finals
     standard = asdict(Rules())
     owners = list(dict.fromkeys(bot.owner for bot in plan.bots if bot.owner))
-    namer = MatchNamer(conditions, {})
+    name_of = namer_of(replace(plan, redone={}))
 
     def deal_name(match: PlannedMatch) -> str | None:
-        if conditions.format_1_build_ms is None:
-            return None
-        seats = [plan.bots[index] for index in match.seats]
-        return namer.name(format.games_at(len(seats)), match.round, seats)
+        return None if conditions.format_1_build_ms is None else name_of(match.round, match.seats)
 
     public = PublicPlan(
         name=plan.name,

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from referee.errors import UsageError
 from referee.execution.schedules import FixedSchedule
 from referee.records.plan import Plan, PlannedMatch, place_in_plan
-from referee.records.specs import Excluded, MatchSpec
+from referee.records.specs import Excluded
 from referee.schedule.order import order_of_play
 from referee.store.writer import WritableStore
 from referee.submissions.field import Field
@@ -20,7 +20,7 @@ from referee.tournament import plan_summary, seeds
 from referee.tournament.contest import Contest
 from referee.tournament.finals import with_final
 from referee.tournament.history import History
-from referee.tournament.host_trouble import HostTrouble
+from referee.tournament.host_trouble import noting_host_trouble
 from referee.tournament.naming import derive_key, spec_of
 from referee.tournament.planning import check_plan_size, make_plan
 from referee.tournament.results import Results
@@ -46,9 +46,13 @@ def run_tournament(
         display.warn(warning)
 
     plan = make_plan(contest, contest.admit_field(options.redo), options.redo)
-    run, plan = _store_plan(plan, history, store)
-    if run > history.runs and (warning := plan_summary.rules_warning(contest.config, plan)):
-        display.warn(warning)
+    if resumed := _resumed(plan, history):
+        plan = resumed
+        store.resume(history.runs, plan)
+    else:
+        store.add_plan(plan)
+        if warning := plan_summary.rules_warning(contest.config, plan):
+            display.warn(warning)
     _refresh_tallies(store)
     missing = unplayed(plan, history.played)
     for line in plan_summary.summary(plan, missing, history.latest):
@@ -56,59 +60,41 @@ def run_tournament(
     display.say(f"Seed hash (SHA-256): {plan.conditions.seed_hash}")
     if (missing or plan.awaits_final) and seeds.is_revealed(store.folder, plan.conditions):
         display.warn(seeds.revealed_warning(contest))
-    if missing and _play(contest, store, run, plan, missing, options.deadline, stop):
-        return
-    if plan.awaits_final and (missing := _draw_final(contest, store)):
-        _play(contest, store, run, store.plan(run), missing, options.deadline, stop)
 
-
-def _draw_final(contest: Contest, store: WritableStore) -> list[PlannedMatch]:
-    """Its matches that are still to play; none if the round robin is unfinished."""
-    results = Results(store)
-    if len(results.played) < len(results.plan.matches):
-        return []
-    plan = with_final(results.plan, results.outcomes())
-    store.amend_plan(plan)
-    missing = unplayed(plan, store.played())
-    contest.display.say(plan_summary.describe_final(plan))
-    return missing
+    stopped = _play(contest, store, plan, missing, options.deadline, stop)
+    if plan.awaits_final and not stopped and not unplayed(plan, played := store.played()):
+        results = Results(store)
+        plan = with_final(results.plan, results.outcomes())
+        store.amend_plan(plan)
+        display.say(plan_summary.describe_final(plan))
+        _play(contest, store, plan, unplayed(plan, played), options.deadline, stop)
 
 
 def _play(
     contest: Contest,
     store: WritableStore,
-    run: int,
     plan: Plan,
     missing: Sequence[PlannedMatch],
     deadline: float,
     stop: StopSignal,
 ) -> bool:
     """Returns whether it was told to stop."""
-    for line in plan_summary.describe_cost(plan, missing, contest.workers):
+    if not missing:
+        return False
+    for line in plan_summary.describe_cost(plan, missing, contest.executor.workers):
         contest.display.say(line)
-    ordered, trouble = in_order_of_play(plan, missing), HostTrouble()
-    rounds: dict[str, int] = {}  # of the matches in play
-
-    def specs(stopping: Callable[[], bool]) -> Iterator[MatchSpec]:
-        for match in takewhile(lambda _: not stopping(), ordered):
-            rounds[match.name] = match.round
-            yield spec_of(plan, match)
-
-    try:
-        with (
-            stop as stopping,
-            contest.display.progress("Playing", len(missing), "match") as advance,
-        ):
-            for spec, result in contest.play(FixedSchedule(specs(stopping)), deadline):
-                bots = [bot for bot in spec.seats if bot]
-                store.add_match(run, rounds.pop(spec.name), bots, result)
-                trouble.add(result)
-                advance()
-            return stopping()
-    finally:
-        for note in trouble.notes(contest.host_failures):
-            contest.display.warn(note)
-            store.add_host_note(run, note)
+    run, rounds = store.runs(), {match.name: match.round for match in missing}
+    with (
+        noting_host_trouble(contest, store) as note,
+        stop as stopping,
+        contest.display.progress("Playing", len(missing), "match") as advance,
+    ):
+        due = takewhile(lambda _: not stopping(), in_order_of_play(plan, rounds))
+        for spec, result in contest.play(FixedSchedule(spec_of(plan, m) for m in due), deadline):
+            store.add_match(run, rounds[spec.name], [bot for bot in spec.seats if bot], result)
+            note(result)
+            advance()
+        return stopping()
 
 
 def dry_run(contest: Contest, secret_seed: str, options: RunOptions) -> Plan:
@@ -126,10 +112,9 @@ def unplayed(plan: Plan, played: Container[str]) -> list[PlannedMatch]:
     return [match for match in plan.matches if match.name not in played]
 
 
-def in_order_of_play(plan: Plan, missing: Sequence[PlannedMatch]) -> Iterator[PlannedMatch]:
-    """A round that was begun goes on in the order that it would have had."""
+def in_order_of_play(plan: Plan, wanted: Container[str]) -> Iterator[PlannedMatch]:
+    """Those with `wanted` names. A round that was begun goes on in the order that it had."""
     names, key = [bot.name for bot in plan.bots], derive_key(plan.conditions.seed, "schedule")
-    wanted = {match.name for match in missing}
     for _, of_round in groupby(plan.matches, key=lambda match: match.round):
         by_place = {place_in_plan(match): match for match in of_round}
         if any(match.name in wanted for match in by_place.values()):
@@ -147,16 +132,8 @@ def _check(contest: Contest, field: Field, redo: Sequence[str]) -> None:
             raise UsageError(f"--redo: the config has no bot '{name}'.{did_you_mean(name, known)}")
 
 
-def _store_plan(plan: Plan, history: History, store: WritableStore) -> tuple[int, Plan]:
-    """The run's number and plan. Resuming an unchanged plan continues its run."""
-    if resumed := _resumed(plan, history):
-        store.resume(history.runs, resumed)
-        return history.runs, resumed
-    return store.add_plan(plan), plan
-
-
 def _resumed(plan: Plan, history: History) -> Plan | None:
-    """If it is the latest run's plan again: `plan`, with any final that has been drawn."""
+    """If it is the latest run's plan again, that run goes on: `plan`, with any final drawn."""
 
     def gist(left: Excluded) -> object:
         return left.name, left.summary, left.origin, left.hung

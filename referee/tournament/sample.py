@@ -1,9 +1,7 @@
 """What can truly be said of how even a round robin is."""
 
 from referee.records.plan import Plan
-from referee.schedule.owners import Owners
-from referee.schedule.round_robin import Balance, balance
-from referee.schedule.seating import ORDERS
+from referee.schedule.round_robin import Balance, balance, matches_unsampled
 from referee.text import listing
 
 
@@ -28,9 +26,8 @@ def final_is_sampled(plan: Plan) -> bool:
     """Whether the finalists' own round robin is over `max_matches` too."""
     if plan.finals is None:
         return False
-    seated = Owners([plan.bots[bot].owner for bot in plan.finals.finalists + plan.finals.fillers])
-    whole = sum(ORDERS[size] * seated.count_sets(size) for size in plan.format.table_sizes)
-    return whole > plan.format.max_matches
+    owners = [plan.bots[bot].owner for bot in plan.finals.finalists + plan.finals.fillers]
+    return matches_unsampled(owners, plan.format.table_sizes) > plan.format.max_matches
 
 
 def describe_sample(plan: Plan) -> str:

@@ -14,14 +14,12 @@ from referee.records.public import public_hash
 from referee.records.results import GameRecord, game_id
 from referee.records.specs import MatchSpec
 from referee.records.tally import Outcomes, Tallier
-from referee.schedule.owners import Owners
-from referee.schedule.round_robin import round_robin
-from referee.schedule.seating import ORDERS
+from referee.schedule.round_robin import matches_unsampled, round_robin
 from referee.stats.finishes import Played
 from referee.store.database import DamageError
 from referee.submissions.source import digest_of
 from referee.tournament.finals import with_final
-from referee.tournament.naming import MatchNamer, derive_key
+from referee.tournament.naming import derive_key, namer_of
 from referee.tournament.results import Results
 
 
@@ -87,9 +85,7 @@ def _places(matches: Iterable[PlannedMatch]) -> list[tuple[int, tuple[int, ...]]
 def _is_complete(plan: Plan, matches: Sequence[PlannedMatch]) -> bool:
     """A sample cannot be checked so: it also depends on what earlier runs had played."""
     names, owners = [bot.name for bot in plan.bots], [bot.owner for bot in plan.bots]
-    a_round = sum(
-        ORDERS[size] * Owners(owners).count_sets(size) for size in plan.format.table_sizes
-    )
+    a_round = matches_unsampled(owners, plan.format.table_sizes)
     if a_round * plan.format.rounds != len(matches):  # counting is quick, whatever the plan says
         return False
     due = round_robin(names, owners, plan.format, derive_key(plan.conditions.seed, "schedule"))
@@ -112,10 +108,9 @@ def verify(results: Results, advance: Callable[[], None]) -> Audit:
 
 
 def _check_names(plan: Plan) -> Iterator[str]:
-    namer = MatchNamer(plan.conditions, plan.redone)
+    name_of = namer_of(plan)
     for match in plan.matches:
-        bots = [plan.bots[index] for index in match.seats]
-        if namer.name(plan.format.games_at(len(bots)), match.round, bots) != match.name:
+        if name_of(match.round, match.seats) != match.name:
             yield f"match {match.name}: its seed, rules, limits or bots were changed"
 
 
