@@ -1,6 +1,6 @@
 """What earlier runs in a results folder mean for the next one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -19,10 +19,16 @@ class History:
         self.runs = len(self._outlines)
         self.played = store.played() if store else set()
 
-    @property
-    def seed_was_changed(self) -> bool:
-        """Whether the latest run began a new seed."""
-        return len({plan.conditions.seed for plan in self._outlines[:2]}) > 1
+    def is_carrying_out(self, order: Callable[[Plan], object]) -> bool:
+        """Whether the latest run changed this part of the plan, and is unfinished.
+
+        Then the command that ordered the change resumes that run, rather than ordering another.
+        """
+        if (plan := self.latest) is None:
+            return False
+        before = self._outlines[1] if self.runs > 1 else replace(plan, redone={})
+        unplayed = any(match.name not in self.played for match in plan.matches)
+        return order(before) != order(plan) and (unplayed or plan.awaits_final)
 
     def continuing(self, conditions: Conditions) -> Conditions:
         """These conditions, such that matches are named as earlier ones under them were."""
@@ -83,23 +89,10 @@ class History:
                     if match.name in self.played and not match.in_final:
                         yield match.round, frozenset(plan.names(match))
 
-    def redone_with(self, names: Sequence[str]) -> dict[str, int]:
-        """The count of redos by bot, after ordering one more for each of `names`.
-
-        The same command that began a redo resumes it, rather than ordering another.
-        """
+    def redone_with(self, names: Iterable[str]) -> dict[str, int]:
+        """The count of redos by bot, after ordering one more for each of `names`."""
         redone = dict(self.latest.redone) if self.latest else {}
-        for name in set(names):
-            if not self._is_redoing(name):
+        for name in names:
+            if not self.is_carrying_out(lambda plan: plan.redone.get(name)):  # noqa: B023
                 redone[name] = redone.get(name, 0) + 1
         return dict(sorted(redone.items()))
-
-    def _is_redoing(self, name: str) -> bool:
-        plan = self.latest
-        if plan is None or name not in plan.redone:
-            return False
-        before = self._outlines[1].redone if self.runs > 1 else {}
-        unplayed = (match for match in plan.matches if match.name not in self.played)
-        return before.get(name) != plan.redone[name] and any(
-            match.in_final or name in plan.names(match) for match in unplayed
-        )

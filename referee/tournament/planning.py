@@ -69,7 +69,7 @@ def make_plan(contest: Contest, admitted: Admitted, redo: Sequence[str] = ()) ->
             drawn = round_robin(names, owners, format, key, played, advance)
         seatings, sampled = drawn.matches, drawn.sampled
 
-    redone = history.redone_with([bot.name for bot in bots if bot.name in redo])
+    redone = history.redone_with(bot.name for bot in bots if bot.name in redo)
     plan = replace(plan, format=format, sampled=sampled, redone=redone)
     name_of = namer_of(plan)
     with contest.display.progress("Planning", len(seatings), "match") as advance:

@@ -54,9 +54,8 @@ def check_new_seed(contest: Contest, new: bool) -> None:
 
 
 def keeps_new_seed(history: History, folder: Path) -> bool:
-    """The same command that drew a seed resumes its run, rather than drawing yet another."""
-    plan = history.latest
-    if plan is None or is_revealed(folder, plan.conditions):
-        return plan is None
-    unplayed = any(match.name not in history.played for match in plan.matches)
-    return history.seed_was_changed and (unplayed or plan.awaits_final)
+    """Whether the folder's seed is still unused, or is that of a `--new-seed` to be resumed."""
+    if history.latest is None:
+        return True
+    resuming = history.is_carrying_out(lambda plan: plan.conditions.seed)
+    return resuming and not is_revealed(folder, history.latest.conditions)
