@@ -51,7 +51,7 @@ def write_bundle(results: Results, path: Path, advance: Callable[[], None] = lam
             f"{results.store.folder} holds a comparison. A bundle is for a tournament."
         )
     _check_replaceable(path)
-    plan, store = results.public_plan(), results.store
+    plan, store = results.public_plan, results.store
     digest, seals = hashlib.sha256(plan).hexdigest(), None
     if results.has_format_1_digest:
         seals = {match.name: store.seals(match.name) for match in results.played}

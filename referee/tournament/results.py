@@ -4,7 +4,7 @@ import hashlib
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from referee.errors import UsageError
 from referee.match.recorded import dealt, step_through
@@ -108,6 +108,7 @@ class Results:
             f"`referee games {self.store.folder}` lists the ids."
         )
 
+    @cached_property
     def public_plan(self) -> bytes:
         played, hash_of = set(self.played), self.store.public_hash
         return public_plan(self.plan, lambda m: hash_of(m.name) if m in played else None)
@@ -124,4 +125,4 @@ class Results:
             return format_1_digest(
                 self.plan, {m.name: self.store.seals(m.name) for m in self.played}
             )
-        return hashlib.sha256(self.public_plan()).hexdigest()
+        return hashlib.sha256(self.public_plan).hexdigest()
