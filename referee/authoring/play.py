@@ -42,10 +42,7 @@ def play_with_person(
     arguments: Sequence[str], seed: str, contest: Contest, console: Console
 ) -> None:
     config = contest.config
-    bots = [contest.read(argument) for argument in _fill_table(arguments, config.table_sizes)]
-    contest.set_up(seed)
-    bots = contest.build(bots)
-    contest.warn_of_guesses(bots)
+    bots = contest.prepare(_fill_table(arguments, config.table_sizes), seed)
     key = derive_key(seed, "play")
     spec = MatchSpec("play", (None, *bots), _GAMES, config.rules, config.limits, key)
     person = _Person(_names(bots), console)

@@ -37,10 +37,7 @@ class WatchedMatch:
                 f"A table has {TABLE_SIZES[0]} to {TABLE_SIZES[-1]} bots, "
                 f"not {len(arguments)}.{hint}"
             )
-        bots = [contest.read(argument) for argument in arguments]
-        contest.set_up(seed)
-        bots = told_apart(contest.build(bots))
-        contest.warn_of_guesses(bots)
+        bots = told_apart(contest.prepare(arguments, seed))
         config, key = contest.config, derive_key(seed, "watch")
         name = derive_key(seed, "watch", "name")[:4].hex()
         self.spec = MatchSpec(name, tuple(bots), games, config.rules, config.limits, key)

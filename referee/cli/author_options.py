@@ -36,13 +36,10 @@ RandomSeed = Annotated[
 
 def settings(path: Path | None, rules: str | None = None, *, bots: bool = False) -> "Config":
     """With `bots`, those of the config are its entrants."""
-    from referee.authoring.opponents import load_with_any_field
     from referee.config.settings import default_config, load_config
     from referee.game.rules import PRESETS
 
-    config = default_config()
-    if path:
-        config = load_with_any_field(path) if bots else load_config(path, need_bots=False)
+    config = load_config(path, need_bots=bots, whole_field=False) if path else default_config()
     if rules is None:
         return config
     if (name := rules.strip().lower()) not in PRESETS:

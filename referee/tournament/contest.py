@@ -176,6 +176,13 @@ class Contest:
             raise SubmissionError(_indented(f"{left.origin}: {left.reason}"))
         return admitted.bots
 
+    def prepare(self, arguments: Iterable[str], seed: str) -> list[Bot]:
+        """Read, set up and build, for a command that names all of its bots."""
+        bots = list(map(self.read, arguments))
+        self.set_up(seed)
+        self.warn_of_guesses(bots := self.build(bots))
+        return bots
+
     def warn_of_guesses(self, bots: Iterable[Bot]) -> None:
         for bot in bots:
             for warning in (*bot.warnings, *refusals(bot.program.packages)):
