@@ -108,8 +108,21 @@ class Contest:
     def read_field(self, *, keep: bool = True) -> Field:
         """The config's bots. Without `keep` they cannot be built."""
         keeper = self._keep if keep else lambda _: None
-        self._field = read_field(self.config.entrants, keeper, self._languages)
+        field = read_field(self.config.entrants, keeper, self._languages)
+        # Samples change with the referee, and an upgrade must not play their matches again.
+        samples = {entrant.name for entrant in self.config.entrants if entrant.entry.sample}
+        bots = [self._as_stored(bot) if bot.name in samples else bot for bot in field.bots]
+        self._field = Field(bots, field.excluded, field.paths)
         return self._field
+
+    def _as_stored(self, sample: Bot) -> Bot:
+        stored = self.history.as_it_played(sample)
+        if stored != sample:
+            self.display.say(
+                f"{sample.name} plays on with the version of {sample.origin} that the results "
+                "folder has stored."
+            )
+        return stored
 
     def _keep(self, source: Source) -> None:
         self.sources.add_source(source.digest, source.archive)

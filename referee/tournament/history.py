@@ -44,6 +44,19 @@ class History:
         """That have played under this name, newest first."""
         return (bot.program for plan in self._outlines for bot in plan.bots if bot.name == name)
 
+    def as_it_played(self, bot: Bot) -> Bot:
+        """With the files that last played under its name, origin and commands, if any did."""
+        for earlier in (each for plan in self._outlines for each in plan.bots):
+            if (earlier.name, earlier.origin) == (bot.name, bot.origin):
+                old = earlier.program
+                for program in (bot.program, *bot.fallbacks):
+                    same_commands = (program.build, program.run) == (old.build, old.run)
+                    if same_commands and program.source != old.source:
+                        kept = replace(program, source=old.source)
+                        return replace(bot, program=kept, fallbacks=())
+                break
+        return bot
+
     def last_working(self, left: Excluded) -> tuple[Bot, Kept] | None:
         """The version that last played under this name."""
         for age, plan in enumerate(self._outlines):
