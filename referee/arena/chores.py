@@ -5,7 +5,7 @@ all one thread: a long chore stops between its reads, and lets the urgent ones h
 """
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from math import inf
@@ -69,9 +69,9 @@ class _Unhurried(Store):
         self._pause()
         return super().tallies(match)
 
-    def games(self, match: str) -> list[GameRecord]:
+    def games(self, match: str, numbers: Iterable[int] | None = None) -> list[GameRecord]:
         self._pause()
-        return super().games(match)
+        return super().games(match, numbers)
 
     def source(self, digest: str) -> bytes:
         self._pause()

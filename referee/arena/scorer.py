@@ -96,7 +96,7 @@ class Scorer:
         """The bots' public pages, the boards by table size, and some games to watch."""
         site = Site(results, provisional=self._provisional(results))
         pages = [(name, page_key(name)) for name in site.entrants]
-        games = (results.games_of(match)[0] for match in _to_show(results))
+        games = (results.games_of(match, [0])[0] for match in _to_show(results))
         data = {
             **{name: board for name, board in site.boards().items() if name != "boards/all"},
             "field": site.field,

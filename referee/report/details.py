@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from referee.match.clock import Clock
-from referee.records.match import decode_game, split_games
 from referee.records.plan import PlannedMatch
 from referee.records.results import (
     FAULT_KINDS,
@@ -21,8 +20,6 @@ from referee.records.specs import MB, Limits
 from referee.records.tally import TIME_BINS, SeatTally
 from referee.report.leaderboard import Leaderboard, as_csv, as_data
 from referee.stats.standings import Standing, seat_scores
-from referee.store.database import explained
-from referee.store.reader import Store
 from referee.tournament.results import Results
 
 _SUMMED = (
@@ -150,22 +147,14 @@ def gather_details(results: Results, players: int | None = None) -> list[BotDeta
             details[bot].add_score(before, after, len(scores), points[seat])
             details[bot].add_tally(match, tallies[seat])
             details[bot].add_usage(usage[seat])
-        for record in _games_with_timeouts(store, match, tallies):
+        timed_out = {
+            mark.game for each in tallies for mark in each.faults if mark.kind == "timeout"
+        }
+        for record in store.games(match.name, timed_out) if timed_out else ():
             for fault in record.faults:
                 if fault.kind == "timeout":
                     details[seats[fault.seat]].add_timeout(fault, record, limits)
     return details
-
-
-def _games_with_timeouts(
-    store: Store, match: PlannedMatch, tallies: list[SeatTally]
-) -> list[GameRecord]:
-    numbers = {mark.game for tally in tallies for mark in tally.faults if mark.kind == "timeout"}
-    if not numbers:
-        return []
-    with explained(store.folder):
-        encoded = split_games(store.packed_games(match.name))
-        return [decode_game(encoded[number]) for number in numbers]
 
 
 def _rounded(figure: Any, digits: int = 4) -> Any:

@@ -4,6 +4,7 @@ Results do not say where bots were built, so every absolute path goes but the sy
 """
 
 import re
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -57,14 +58,14 @@ class StoreWithoutPaths(Store):
             },
         )
 
-    def games(self, match: str) -> list[GameRecord]:
+    def games(self, match: str, numbers: Iterable[int] | None = None) -> list[GameRecord]:
         return [
             replace(
                 record,
                 notes={move: without_paths(note) for move, note in record.notes.items()},
                 faults=[_fault(fault) for fault in record.faults],
             )
-            for record in super().games(match)
+            for record in super().games(match, numbers)
         ]
 
     def logs(self, match: str) -> dict[int, str]:

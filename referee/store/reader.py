@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -10,7 +10,7 @@ from typing import Any, Self, TypeVar
 import msgspec
 
 from referee.errors import UsageError
-from referee.records.match import TALLY_VERSION, SeatedMatch, unpack_games
+from referee.records.match import TALLY_VERSION, SeatedMatch, decode_game, split_games
 from referee.records.plan import Plan
 from referee.records.public import public_hash
 from referee.records.results import GameRecord, Usage
@@ -109,9 +109,12 @@ class Store:
         query = "SELECT packed FROM games WHERE match = ?"
         return bytes(self._one(f"games of match {match}", query, match))
 
-    def games(self, match: str) -> list[GameRecord]:
+    def games(self, match: str, numbers: Iterable[int] | None = None) -> list[GameRecord]:
+        """With `numbers`, only those are decoded, which is most of the work."""
         with explained(self.folder):
-            return unpack_games(self.packed_games(match))
+            encoded = split_games(self.packed_games(match))
+            wanted = encoded if numbers is None else (encoded[number] for number in numbers)
+            return list(map(decode_game, wanted))
 
     def logs(self, match: str) -> dict[int, str]:
         """By seat; only for those that wrote one."""

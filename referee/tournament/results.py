@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -89,10 +89,13 @@ class Results:
     def spec(self, match: PlannedMatch) -> MatchSpec:
         return spec_of(self.plan, match)
 
-    def games_of(self, match: PlannedMatch) -> list[StoredGame]:
-        bots = self.plan.names(match)
-        records = self.store.games(match.name)
-        return [StoredGame(match, number, bots, record) for number, record in enumerate(records)]
+    def games_of(
+        self, match: PlannedMatch, numbers: Sequence[int] | None = None
+    ) -> list[StoredGame]:
+        """All of its games, or those of these `numbers`."""
+        bots, records = self.plan.names(match), self.store.games(match.name, numbers)
+        numbered = zip(numbers or range(len(records)), records, strict=True)
+        return [StoredGame(match, number, bots, record) for number, record in numbered]
 
     def find_game(self, wanted: str) -> StoredGame:
         """By its id, in which the match's name may be cut short."""

@@ -15,6 +15,6 @@ def find_replay(site: Site, game: str, audience: Audience) -> Replay:
     if not table or number not in map(str, range(table.games)):
         raise Refused(404, "There is no such game.")
     with Store(site.results) as store:
-        record, logs = store.games(match)[int(number)], store.logs(match)
+        (record,), logs = store.games(match, [int(number)]), store.logs(match)
     stored = StoredGame(PlannedMatch(match, 0, ()), int(number), table.bots, record)
     return replay_of(stored, table.rules, logs, audience)

@@ -160,4 +160,4 @@ def _read_games(results: Results, picks: Collection[Pick]) -> Iterator[StoredGam
         numbers[match].add(number)
     for match in results.played:
         if match in numbers:
-            yield from (game for game in results.games_of(match) if game.number in numbers[match])
+            yield from results.games_of(match, sorted(numbers[match]))

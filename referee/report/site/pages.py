@@ -176,7 +176,7 @@ class Site:
         }
 
     def _fault(self, place: FaultAt, bot: int) -> Fault:
-        record = self.results.store.games(place.match.name)[place.game]
+        (record,) = self.results.store.games(place.match.name, [place.game])
         return next(fault for fault in record.faults if place.match.seats[fault.seat] == bot)
 
 
