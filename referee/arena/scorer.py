@@ -15,7 +15,8 @@ from referee.arena.turns import set_of
 from referee.arena.uploads import version_of
 from referee.fairplay.findings import as_lines, examine
 from referee.records.plan import Plan, PlannedMatch
-from referee.report.leaderboard import Leaderboard, as_data
+from referee.report.board_data import as_data
+from referee.report.leaderboard import Leaderboard
 from referee.report.public import public_reason
 from referee.report.site.audience import PUBLIC
 from referee.report.site.boards import board_data

@@ -81,7 +81,7 @@ def invite(
     from referee.arena.people import People, link_for
     from referee.arena.register import Register
     from referee.cli.console import ConsoleDisplay
-    from referee.report.leaderboard import spreadsheet_safe
+    from referee.report.board_data import spreadsheet_safe
 
     wanted = _names(names or [], roster, column)
     if organiser and (wanted or revoke):

@@ -18,8 +18,9 @@ from pydantic_core import InitErrorDetails
 
 from referee.languages.known import LANGUAGES
 from referee.languages.names import LanguageName, language_key, unknown_language
+from referee.parsing.commands import Command, ShellCommand
 from referee.parsing.section import Section
-from referee.parsing.values import Command, Image, ShellCommand, Text, describe, one_or_many
+from referee.parsing.values import Image, Text, describe, one_or_many
 from referee.records.languages import LanguageSettings
 from referee.submissions import paths
 

@@ -1,7 +1,6 @@
 """The kinds of value in a config or a bot.yaml, each with its reader and its JSON Schema."""
 
 import re
-import shlex
 import unicodedata
 import warnings
 from collections.abc import Callable, Iterable, Mapping
@@ -11,14 +10,12 @@ from pydantic import BeforeValidator, GetPydanticSchema, PlainValidator, WithJso
 
 from referee import text
 from referee.parsing import quantities
-from referee.parsing.spacing import ODD_SPACES, plain_gaps, plain_spaces
+from referee.parsing.spacing import plain_gaps, plain_spaces
 
 MAX_NAME = 100
 
-_SCALAR = {"type": ["string", "number", "boolean"]}
+SCALAR = {"type": ["string", "number", "boolean"]}
 _FLAGS = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off"), False)
-_SHELL_SYNTAX = re.compile(r"&&?|\|\|?|;|[12]?>.*|<")
-_QUOTED = re.compile(r""""(?:\\.|[^"\\])*"|'[^']*'|\\.""", re.DOTALL)
 
 
 def describe(value: object) -> str:
@@ -37,7 +34,7 @@ def scalar(read: Callable[[str], object], expected: str, schema: Mapping[str, An
             raise ValueError(f"expected {expected}, not {describe(value)}.")
         return read(str(value))
 
-    return _annotation(validate, schema)
+    return annotation(validate, schema)
 
 
 def choice(options: Iterable[str], aliases: Mapping[str, str] | None = None) -> Any:
@@ -102,7 +99,7 @@ def read_text(written: str) -> str:
     return written.strip()
 
 
-def _annotation(validate: Callable[[object], object], schema: Mapping[str, Any]) -> Any:
+def annotation(validate: Callable[[object], object], schema: Mapping[str, Any]) -> Any:
     return GetPydanticSchema(
         lambda _type, handler: PlainValidator(validate).__get_pydantic_core_schema__(Any, handler),
         WithJsonSchema(dict(schema)).__get_pydantic_json_schema__,
@@ -161,49 +158,8 @@ def _read_image(written: str) -> str:
     return written.strip()
 
 
-def _read_shell(written: str) -> str:
-    if "\0" in written:
-        raise ValueError("a command cannot hold a NUL character.")
-    return unicodedata.normalize("NFC", written).strip()
-
-
-def _read_command(value: object) -> tuple[str, ...]:
-    if isinstance(value, str):
-        value = _split_command(value)
-    if not isinstance(value, list) or not all(isinstance(word, str) for word in value):
-        raise ValueError("expected a command such as `python3 bot.py`, or a list of its words.")
-    if not value or not value[0].strip():
-        raise ValueError("expected a command such as `python3 bot.py`, not an empty one.")
-    if any("\0" in word for word in value):
-        raise ValueError("a command cannot hold a NUL character.")
-    return tuple(unicodedata.normalize("NFC", word) for word in value)
-
-
-def _split_command(line: str) -> list[str]:
-    if not re.search("['\"]", line):
-        line = re.sub(r"\\(?=\w)", "/", line)  # `src\bot.py`: a shell would drop the backslash
-    try:
-        words = _words(line)
-        bare = _words(_QUOTED.sub("_", line))
-    except ValueError as error:
-        raise ValueError(f"cannot split {describe(line)} into words: {error}.") from None
-    if any(map(_SHELL_SYNTAX.fullmatch, bare)) or re.match(r"\s*\w+=", line):
-        raise ValueError(
-            "no shell reads this command, so `&&`, `|`, `>` and `NAME=value` do not work. "
-            "Write `sh -c '...'`, or move the first steps to `build`."
-        )
-    return words
-
-
-def _words(line: str) -> list[str]:
-    lexer = shlex.shlex(line, posix=True)
-    lexer.whitespace_split, lexer.commenters = True, ""
-    lexer.whitespace += ODD_SPACES
-    return list(lexer)
-
-
-Text = Annotated[str, scalar(read_text, "text", _SCALAR)]
-Name = Annotated[str, scalar(_read_name, "a name", _SCALAR)]
+Text = Annotated[str, scalar(read_text, "text", SCALAR)]
+Name = Annotated[str, scalar(_read_name, "a name", SCALAR)]
 Flag = Annotated[
     bool, scalar(_read_flag, "true or false", {"anyOf": [{"type": "boolean"}, _any_case(_FLAGS)]})
 ]
@@ -211,8 +167,3 @@ Regex = Annotated[
     re.Pattern[str], scalar(_read_regex, "a regular expression in quotes", {"type": "string"})
 ]
 Image = Annotated[str, scalar(_read_image, "the name of an image", {"type": "string"})]
-ShellCommand = Annotated[str, scalar(_read_shell, "one shell command", _SCALAR)]
-Command = Annotated[
-    tuple[str, ...],
-    _annotation(_read_command, {"type": ["string", "array"], "items": _SCALAR, "minItems": 1}),
-]

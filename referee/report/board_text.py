@@ -1,10 +1,11 @@
 """The leaderboard for people: a table for each stage, and the notes under them."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from referee.records.specs import Excluded
-from referee.report.leaderboard import Leaderboard, markdown_safe
+from referee.report.leaderboard import Leaderboard
 from referee.report.public import public_reason
 from referee.stats.standings import MEAN_RATING, Standing
 from referee.text import count, listing, one_line
@@ -140,3 +141,8 @@ def _markdown_table(table: TextTable) -> str:
     rows = [[markdown_safe(row.get(heading, "")) for heading in headings] for row in table.rows]
     lines = "".join(f"| {' | '.join(cells)} |\n" for cells in (headings, rule, *rows))
     return f"### {table.stage}\n\n{lines}" if table.stage else lines
+
+
+def markdown_safe(text: str) -> str:
+    entities = one_line(text).strip().replace("&", "&amp;").replace("<", "&lt;")
+    return re.sub(r"[\\|`*_\[\]~$]", r"\\\g<0>", entities.replace(">", "&gt;"))

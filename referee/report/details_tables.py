@@ -6,8 +6,9 @@ from typing import NamedTuple
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from referee.report.board_text import markdown_safe
 from referee.report.details import BotDetails, Score
-from referee.report.leaderboard import Leaderboard, markdown_safe
+from referee.report.leaderboard import Leaderboard
 from referee.report.terminal import plain_table
 from referee.text import duration, one_line, size
 

@@ -6,13 +6,12 @@ from pydantic import field_validator, model_validator
 
 from referee import text
 from referee.languages.names import LanguageName
+from referee.parsing.commands import Command, ShellCommand
 from referee.parsing.section import Section
 from referee.parsing.values import (
-    Command,
     Image,
     Name,
     Regex,
-    ShellCommand,
     Text,
     describe,
     one_or_many,

@@ -6,9 +6,9 @@ from pydantic import ConfigDict
 
 from referee.errors import SubmissionError
 from referee.languages.names import OfferedLanguageName
+from referee.parsing.commands import Command, ShellCommand
 from referee.parsing.document import Document
 from referee.parsing.section import Section
-from referee.parsing.values import Command, ShellCommand
 from referee.submissions.source import Source
 
 MAX_BYTES = 16 * 1024

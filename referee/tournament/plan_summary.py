@@ -1,14 +1,14 @@
-"""What the organiser is told before play: what will be played, why, and at what cost."""
+"""What the organiser is told before play: what will be played, and why."""
 
 from collections.abc import Iterator, Sequence
 
 from referee.config.settings import Config
 from referee.languages.known import LANGUAGES
-from referee.records.plan import Pace, Plan, PlannedMatch
+from referee.records.plan import Plan, PlannedMatch
 from referee.records.specs import Program
 from referee.schedule.seating import ORDERS
 from referee.submissions.entry import SAMPLE_PREFIX
-from referee.text import count, duration, listing, size
+from referee.text import count, listing
 from referee.tournament.sample import (
     balance_of,
     describe_sample,
@@ -16,12 +16,6 @@ from referee.tournament.sample import (
     is_balanced,
     unplayed_sizes,
 )
-
-# The referee's own costs, in round figures.
-_SECONDS_PER_SEAT = 0.015
-_SECONDS_PER_DECISION = 0.00002
-_BYTES_PER_DECISION = 4
-_UNTRIED = Pace(startup=0, per_game=0, decisions=60)
 
 _SAFE_SEED_LENGTH = 24
 
@@ -143,29 +137,6 @@ def _describe_remainder(plan: Plan, missing: Sequence[PlannedMatch]) -> Iterator
         yield f"Resuming: {count(done, 'match')} already played, {len(missing):,} to play."
 
 
-def describe_cost(plan: Plan, missing: Sequence[PlannedMatch], workers: int) -> Iterator[str]:
-    """From the bots' pace in qualifying. Real opponents can make games longer or shorter."""
-    seconds = dict.fromkeys((bot.name for bot in plan.bots), 0.0)
-    decisions = 0.0
-    for match in missing:
-        games = plan.format.games_at(len(match.seats))
-        for name in plan.names(match):
-            pace = plan.paces.get(name, _UNTRIED)
-            decisions += games * pace.decisions
-            seconds[name] += pace.startup + games * pace.per_game
-    seats = sum(len(match.seats) for match in missing)
-    total = sum(seconds.values()) + seats * _SECONDS_PER_SEAT + decisions * _SECONDS_PER_DECISION
-    disk = f"{size(decisions * _BYTES_PER_DECISION)} of disk"
-    if not plan.paces:
-        yield f"Expect about {disk}. Without qualifying, the time is not known until play begins."
-        return
-    wall = total / min(workers, len(missing))
-    yield f"Expect about {duration(max(1, round(wall)))} on {count(workers, 'worker')}, and {disk}."
-    slowest = sorted(seconds, key=seconds.__getitem__, reverse=True)[:5]
-    shares = [f"{name} ({seconds[name] / total:.0%})" for name in slowest if seconds[name]]
-    yield f"Slowest, by share of that time: {', '.join(shares)}."
-
-
 def describe_field(plan: Plan) -> Iterator[str]:
     """How each bot was understood, so that a wrong guess is seen before play."""
     width = max(len(bot.name) for bot in plan.bots)
@@ -207,6 +178,13 @@ def plan_data(plan: Plan, missing: Sequence[PlannedMatch]) -> dict[str, object]:
             }
             for bot in plan.bots
         ],
+        **refusals_data(plan),
+    }
+
+
+def refusals_data(plan: Plan) -> dict[str, object]:
+    """The keys that the leaderboard's JSON has too."""
+    return {
         "kept": [
             {"name": name, "run": kept.run, "reason": kept.refused.reason}
             for name, kept in plan.kept.items()

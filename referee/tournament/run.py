@@ -18,6 +18,7 @@ from referee.submissions.field import Field
 from referee.text import did_you_mean
 from referee.tournament import plan_summary, seeds
 from referee.tournament.contest import Contest
+from referee.tournament.cost import describe_cost
 from referee.tournament.finals import with_final
 from referee.tournament.history import History
 from referee.tournament.host_trouble import noting_host_trouble
@@ -81,7 +82,7 @@ def _play(
     """Returns whether it was told to stop."""
     if not missing:
         return False
-    for line in plan_summary.describe_cost(plan, missing, contest.executor.workers):
+    for line in describe_cost(plan, missing, contest.executor.workers):
         contest.display.say(line)
     run, rounds = store.runs(), {match.name: match.round for match in missing}
     with (

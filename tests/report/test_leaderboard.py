@@ -9,8 +9,9 @@ from rich.console import Console
 
 from referee.records.plan import Finals, Kept
 from referee.records.specs import Excluded
+from referee.report.board_data import as_csv, as_data
 from referee.report.board_text import as_markdown
-from referee.report.leaderboard import Leaderboard, as_csv, as_data
+from referee.report.leaderboard import Leaderboard
 from referee.report.terminal import leaderboard_table
 from referee.tournament.finals import with_final
 from referee.tournament.plan_summary import summary

@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 
 from benchmarks.report_size import MAX_FIRST_PAGE_BYTES, first_page_bytes
 from benchmarks.synthetic import write_results
-from referee.report.details import detailed_data, gather_details
+from referee.report.details import gather_details
+from referee.report.details_data import detailed_data
 from referee.report.leaderboard import Leaderboard
 from referee.report.site.audience import PUBLIC
 from referee.report.site.build import write_report

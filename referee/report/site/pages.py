@@ -21,7 +21,8 @@ from msgspec import Struct
 
 from referee.records.results import Fault
 from referee.records.specs import Excluded
-from referee.report.details import BotDetails, FaultAt, exact_details, gather_details
+from referee.report.details import BotDetails, FaultAt, gather_details
+from referee.report.details_data import exact_details
 from referee.report.leaderboard import Leaderboard
 from referee.report.public import public_message, public_reason
 from referee.report.site.audience import Audience
