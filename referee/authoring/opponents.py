@@ -6,9 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from referee.config.settings import MAX_BYTES, Config, load_config
 from referee.errors import RefereeError
-from referee.parsing.document import Document
 from referee.records.specs import Bot
 from referee.tournament.contest import Contest
 
@@ -16,13 +14,6 @@ from referee.tournament.contest import Contest
 USUAL_OPPONENTS = tuple(
     f"sample:{name}" for name in ("bluffer", "counter", "honest", "random", "sceptic", "shark")
 )
-
-
-def load_with_any_field(path: Path) -> Config:
-    """A contest's published config has no `bots`, and then this has no entrants."""
-    config = load_config(path, need_bots=False)
-    written = Document(str(path), path.read_bytes(), MAX_BYTES).data or {}
-    return load_config(path, whole_field=False) if written.get("bots") else config
 
 
 def admit(

@@ -56,10 +56,7 @@ class Opponents:
     def _build(self, arguments: list[str], config: Config, sandbox: str | None) -> dict[str, Bot]:
         machines = Machines(sandbox, in_process=True)
         with _unpinned(), Contest(config, machines, Warnings()) as contest:
-            bots = [contest.read(argument) for argument in arguments]
-            contest.set_up(secrets.token_hex())
-            bots = contest.build(bots)
-            contest.warn_of_guesses(bots)
+            bots = contest.prepare(arguments, secrets.token_hex())
             self._builder = contest.builder
         return dict(zip(arguments, bots, strict=True))
 
