@@ -6,6 +6,7 @@ environment that sees the same packages, and runs the hooks only once an import 
 
 import hashlib
 import os
+import py_compile
 import re
 import site
 import sys
@@ -17,9 +18,11 @@ from referee.builds.cache import write_whole
 from referee.builds.installed import own_python
 
 _LATE_HOOKS = """\
+import site
 import sys
 
 sys.prefix, sys.exec_prefix = sys.base_prefix, sys.base_exec_prefix
+site.addsitepackages = lambda known_paths, *_: known_paths  # or it would run that prefix's hooks
 sys.path += {folders!r}
 
 # Python itself looks for some of these in vain.
@@ -31,7 +34,7 @@ class LateHooks:
     def find_spec(cls, name, path=None, target=None):
         if name.partition(".")[0] in OPTIONAL:
             return None
-        import importlib.util, site
+        import importlib.util
 
         sys.meta_path.remove(cls)
         for folder in {folders!r}:
@@ -53,6 +56,9 @@ def without_startup_hooks(cache: Path) -> Path | None:
     if not (root / "pyvenv.cfg").exists():
         packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(root)}))
         write_whole(packages / "_late_hooks.py", module.encode(), 0o644)
+        compiled = packages / f"__pycache__/_late_hooks.{sys.implementation.cache_tag}.pyc"
+        py_compile.compile(str(packages / "_late_hooks.py"), str(compiled))
+        compiled.chmod(0o644)
         write_whole(packages / "_late_hooks.pth", b"import _late_hooks\n", 0o644)
         (root / "bin").mkdir(exist_ok=True)
         with suppress(FileExistsError):

@@ -20,3 +20,8 @@ def test_hooks_run_only_for_an_import_that_needs_them(tmp_path, monkeypatch):
     assert (done.stdout.split(), done.returncode) == (["started", "hook"], 3), done.stderr
     done = subprocess.run([python, "-c", "import absent"], capture_output=True, text=True)
     assert "No module named 'absent'" in done.stderr
+
+    # Nor may it go through the hooks of the real Python's packages, whether those have any or not.
+    traced = subprocess.run([python, "-v", "-c", "pass"], capture_output=True, text=True).stderr
+    searched = [line for line in traced.splitlines() if line.startswith("Adding directory")]
+    assert searched and all(str(tmp_path) in line for line in searched)
