@@ -1,8 +1,10 @@
 """Starting another process of the referee itself."""
 
+import fcntl
 import os
+import select
+import signal
 import sys
-import threading
 
 _ROOT = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
@@ -14,10 +16,16 @@ def own_module(name: str) -> list[str]:
 
 
 def die_with_parent() -> None:
-    """In a process whose standard input is a pipe that its parent holds open."""
+    """In a process whose standard input is a pipe that its parent holds open and silent.
 
-    def watch() -> None:
-        os.read(0, 1)
-        os._exit(1)  # the guardian clears any table
+    The pipe's end comes as a signal. A thread that waited for it would slow every system call.
+    """
 
-    threading.Thread(target=watch, daemon=True).start()
+    def die_if_orphaned(*_: object) -> None:
+        if select.select([0], [], [], 0)[0]:
+            os._exit(1)  # the guardian clears any table
+
+    signal.signal(signal.SIGIO, die_if_orphaned)
+    fcntl.fcntl(0, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(0, fcntl.F_SETFL, os.O_ASYNC)
+    die_if_orphaned()
