@@ -3,7 +3,8 @@
 import itertools
 import os
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -75,10 +76,14 @@ class Cgroup:
         name = f"referee-{os.getpid()}-{next(_numbers)}"
         return Cgroup({key: f"{path}/{name}" for key, path in self.folders.items()}, self.unified)
 
-    def create(self, caps: Caps, helpers: int = 0) -> None:
-        """`helpers` are the sandbox's own processes."""
+    def create(self, caps: Caps | None = None) -> None:
         for path in self.paths():
             os.mkdir(path)
+        if caps:
+            self.limit(caps)
+
+    def limit(self, caps: Caps, helpers: int = 0) -> None:
+        """`helpers` are the sandbox's own processes."""
         processes, memory = self._limit_files()
         write(self._file(processes), caps.processes + helpers)
         write(self._file(memory), caps.memory)
@@ -99,6 +104,16 @@ class Cgroup:
     def join(self) -> None:
         for door in self.doors():
             write(door, 0)
+
+    @contextmanager
+    def visited(self) -> Iterator[None]:
+        """This thread is in the group for the block, and its new children stay. Version 1 only."""
+        try:
+            self.join()
+            yield
+        finally:
+            for path in self.paths():
+                write(f"{os.path.dirname(path)}/tasks", 0)
 
     def pids(self) -> list[int]:
         return [int(pid) for pid in read(f"{self.folders['pids']}/cgroup.procs").split()]
