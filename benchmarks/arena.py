@@ -24,7 +24,7 @@ from referee.arena import plans
 from referee.arena.people import People
 from referee.arena.quiet import Quiet
 from referee.arena.register import Register
-from referee.arena.scores import Scores
+from referee.arena.scores import Scoreboard
 from referee.arena.uploads import Uploads, Verdict
 from referee.config.settings import load_config
 from referee.records.specs import MB
@@ -112,7 +112,7 @@ def served(config: Path, out: Path) -> Iterator[Served]:
         process.wait()
 
 
-def time_upload(arena: Served, scores: Scores, name: str, token: str) -> tuple[float, float]:
+def time_upload(arena: Served, scores: Scoreboard, name: str, token: str) -> tuple[float, float]:
     """Seconds to its verdict, and to its first rating."""
     started = monotonic()
     sent = arena.ask("submissions", token, f"{HONEST}# {name} again\n")
@@ -183,7 +183,7 @@ def measure(folder: Path, entrants: int, games: int, uploads: int, seconds: floa
     config, out = folder / "arena.yaml", folder / "out"
     config.write_text(json.dumps(CONFIG))
     tokens = prepare(config, out, entrants, games)
-    synthetic, scores = played(out), Scores(out)
+    synthetic, scores = played(out), Scoreboard(out)
     with served(config, out) as arena:
         # Until it has caught up with the stored games, and plays.
         arena.wait_for(lambda: scores.value("SELECT count(*) FROM matches") > len(synthetic))

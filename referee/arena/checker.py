@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from referee.arena.children import read_brief
+from referee.arena.children import read_argument
 from referee.arena.quiet import Quiet
 from referee.arena.uploads import Verdict
 from referee.authoring.check import check_bot
@@ -21,7 +21,7 @@ from referee.tournament.contest import Contest, Machines
 
 
 @dataclass(frozen=True)
-class Brief:
+class CheckRequest:
     config: Config  # with the upload as its only entrant, and no seed
     host: HostSettings
     conditions: Conditions
@@ -30,9 +30,9 @@ class Brief:
 class _Rehearsal(Contest):
     """Set up exactly as the ladder is: the same sandbox, packages and hidden paths."""
 
-    def __init__(self, brief: Brief) -> None:
-        super().__init__(brief.config, Machines(in_process=True), Quiet())
-        self.host, self.conditions = brief.host, brief.conditions
+    def __init__(self, request: CheckRequest) -> None:
+        super().__init__(request.config, Machines(in_process=True), Quiet())
+        self.host, self.conditions = request.host, request.conditions
 
     def read(self, argument: str) -> Bot:
         field = self.read_field()
@@ -44,8 +44,8 @@ class _Rehearsal(Contest):
         self.executor.equip(self.host, [])
 
 
-def _check(brief: Brief) -> Verdict:
-    with _Rehearsal(brief) as contest:
+def _check(request: CheckRequest) -> Verdict:
+    with _Rehearsal(request) as contest:
         result = check_bot("", contest)
     lines = [(str(mark), title, printable(detail)) for mark, title, detail in checklist(result)]
     failures = [f"{title}: {detail}" for mark, title, detail in lines if mark == "FAIL"]
@@ -53,7 +53,7 @@ def _check(brief: Brief) -> Verdict:
 
 
 def main() -> None:
-    connection = Connection(read_brief())
+    connection = Connection(read_argument())
     try:
         with suppress(EOFError):
             while True:

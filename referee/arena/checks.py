@@ -10,7 +10,7 @@ from typing import Self
 from msgspec import structs
 
 from referee.arena import checker
-from referee.arena.children import Child
+from referee.arena.children import ModuleProcess
 from referee.arena.uploads import Upload, Uploads, Verdict
 from referee.errors import RefereeError
 from referee.sandbox.host import cores
@@ -36,18 +36,18 @@ class _Checker:
 
     def __init__(self, stopping: threading.Event) -> None:
         self._stopping = stopping
-        self._running: tuple[Child, Connection[object, Verdict]] | None = None
+        self._running: tuple[ModuleProcess, Connection[object, Verdict]] | None = None
         self._checks = 0
 
-    def check(self, brief: checker.Brief) -> Verdict | None:
+    def check(self, request: checker.CheckRequest) -> Verdict | None:
         """None if the host failed."""
-        limits = brief.config.limits
+        limits = request.config.limits
         # Far beyond what the limits let a check take, even with several ways to build the bot.
         longest_ms = 3 * limits.build_ms + 30 * limits.bank_ms + 1000 * limits.decision_ms
         deadline = monotonic() + (patience := 600 + longest_ms / 1000)
         connection = self._connection()
         try:
-            connection.send(brief)
+            connection.send(request)
             while not connection.poll(_POLL_SECONDS):
                 if self._stopping.is_set():
                     raise _Stopped
@@ -65,7 +65,10 @@ class _Checker:
         if not self._running:
             ours, theirs = Pipe()
             with theirs:
-                self._running = Child(checker.__name__, theirs.fileno(), [theirs.fileno()]), ours
+                self._running = (
+                    ModuleProcess(checker.__name__, theirs.fileno(), [theirs.fileno()]),
+                    ours,
+                )
         self._checks += 1
         return self._running[1]
 
@@ -116,12 +119,12 @@ class Checks:
 
     def _verdict(self, upload: Upload, process: _Checker) -> Verdict:
         contest = self._contest
-        brief = checker.Brief(
+        request = checker.CheckRequest(
             replace(contest.config, seed=None, entrants=(self._uploads.as_entrant(upload.id),)),
             contest.host,
             structs.replace(contest.conditions, seed=""),
         )
         for _ in range(_TRIES):
-            if verdict := process.check(brief):
+            if verdict := process.check(request):
                 return verdict
         return Verdict([], _HOST_FAILED, counts=False)

@@ -10,10 +10,10 @@ from typing import Any
 from referee.spawn import die_with_parent, own_module
 
 
-class Child:
+class ModuleProcess:
     """It calls `main()` in the module, out of Ctrl-C's reach."""
 
-    def __init__(self, module: str, brief: object, fds: Sequence[int] = ()) -> None:
+    def __init__(self, module: str, argument: object, fds: Sequence[int] = ()) -> None:
         self.process = subprocess.Popen(
             own_module(module),
             stdin=subprocess.PIPE,
@@ -24,7 +24,7 @@ class Child:
         assert self.process.stdin
         self._lifeline = self.process.stdin
         with suppress(BrokenPipeError):  # its exit status will tell
-            pickle.dump(brief, self._lifeline)
+            pickle.dump(argument, self._lifeline)
             self._lifeline.flush()
 
     def end(self) -> None:
@@ -34,8 +34,8 @@ class Child:
             self._lifeline.close()
 
 
-def read_brief() -> Any:
+def read_argument() -> Any:
     """In the child."""
-    brief = pickle.load(sys.stdin.buffer)
+    argument = pickle.load(sys.stdin.buffer)
     die_with_parent()
-    return brief
+    return argument

@@ -10,7 +10,7 @@ from referee.arena import plans
 from referee.arena.checks import Checks
 from referee.arena.ladder import Ladder
 from referee.arena.register import Register
-from referee.arena.scores import Activity, Scores
+from referee.arena.scores import PlayStatus, Scoreboard
 from referee.arena.uploads import Uploads
 from referee.builds.builder import Builder
 from referee.config.settings import Config
@@ -38,16 +38,16 @@ class Director:
     ) -> None:
         self._config = replace(config, keep_last_working=False)  # which the checks see to
         self._machines, self._display, self._store = machines, display, store
-        self._register, self._scores = Register(store.folder), Scores(store.folder)
+        self._register, self._scores = Register(store.folder), Scoreboard(store.folder)
         self._uploads = Uploads(self._register)
         self._final_seed = self._register.settings().final_seed
-        self._activity: Activity | None = None
+        self._activity: PlayStatus | None = None
 
     def run(self, opened: Callable[[], None]) -> NoReturn:
         """What fails before `opened` is called is raised. Later failures are waited out."""
         with self._ladder_contest() as first, ExitStack() as stack:
             Builder(first.host).unguarded()  # uploads are checked here, also with a cluster
-            self._show(Activity(first.executor.workers))
+            self._show(PlayStatus(first.executor.workers))
             opened()
             stack.enter_context(Checks(self._uploads, first))
             contest: Contest | None = first
@@ -63,13 +63,13 @@ class Director:
                         self._display.warn(f"Play has stopped, and is tried again. {error}")
                     contest, told = None, str(error)
                     with suppress(RefereeError):
-                        self._show(Activity(trouble=told))
+                        self._show(PlayStatus(trouble=told))
                     sleep(_RETRY_SECONDS)
 
     def _contest(self, config: Config) -> Contest:
         return Contest(config, self._machines, self._display, self._store, History(self._store))
 
-    def _show(self, activity: Activity) -> None:
+    def _show(self, activity: PlayStatus) -> None:
         if activity != self._activity:
             self._scores.publish({"activity": activity})
             if activity.waiting and not (self._activity and self._activity.waiting):
@@ -93,7 +93,7 @@ class Director:
                 if self._store.runs():
                     raise _Closed
             tables = [bots for _, bots in ladder.in_play.values()]
-            self._show(Activity(contest.executor.workers, tables, ladder.obstacle))
+            self._show(PlayStatus(contest.executor.workers, tables, ladder.obstacle))
 
         ladder = Ladder(contest, self._store, self._register, contest.admit_field(), watch)
         try:
@@ -123,7 +123,7 @@ class Director:
         entrants = (*config.entrants, *map(self._uploads.as_entrant, field.values()))
         owners = [entrant.owner for entrant in entrants]
         if shortage := plans.shortage(config, owners):
-            self._show(Activity(waiting=f"There can be no final. {shortage}"))
+            self._show(PlayStatus(waiting=f"There can be no final. {shortage}"))
             return
         config = replace(config, rounds=config.arena.final_rounds or config.rounds)
         rounds = plans.most_rounds(config, owners)
@@ -135,7 +135,7 @@ class Director:
         self._register.change(final_field=None)
         self._display.say(f"The final: {count(config.rounds, 'round')}.")
         with self._contest(config) as contest:
-            self._show(Activity(contest.executor.workers))
+            self._show(PlayStatus(contest.executor.workers))
             run_tournament(contest, self._store, RunOptions(), nullcontext(stopping))
         if (results := Results(self._store)).complete:
             self._register.change(final_field=field)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from referee.arena.children import read_brief
+from referee.arena.children import read_argument
 from referee.arena.chores import Chore, keep_doing
 from referee.arena.register import Register
-from referee.arena.scores import Rated, Scores, Seat, Standing, Table
+from referee.arena.scores import BoardSummary, Rated, Scoreboard, Seat, Table
 from referee.arena.turns import set_of
 from referee.arena.uploads import version_of
 from referee.fairplay.findings import as_lines, examine
@@ -22,7 +22,7 @@ from referee.report.site.audience import PUBLIC
 from referee.report.site.boards import board_data
 from referee.report.site.contest import audit, contest_yaml
 from referee.report.site.frames import stored_replay
-from referee.report.site.pages import Site, game_summary, page_key
+from referee.report.site.pages import Pages, game_summary, page_key
 from referee.report.site.scripts import data_script
 from referee.stats.intervals import ENOUGH_SETS
 from referee.stats.standings import seat_scores
@@ -35,7 +35,7 @@ _REPLAYS = 40  # about as many are offered, or one for each bot
 
 class Scorer:
     def __init__(self, results: Path) -> None:
-        self._scores = Scores(results)
+        self._scores = Scoreboard(results)
         self._final_seed = Register(results).settings().final_seed
 
     def _is_final(self, plan: Plan) -> bool:
@@ -44,7 +44,7 @@ class Scorer:
     def rate(self, results: Results) -> None:
         plan, board = results.plan, Leaderboard.read(results)
         final, provisional = self._is_final(plan), self._provisional(results)
-        site = Site(results, board=board, provisional=provisional)
+        site = Pages(results, board=board, provisional=provisional)
         data = as_data(board)
         for left in data["excluded"]:
             left["reason"] = public_reason(left["reason"]).reason
@@ -57,7 +57,7 @@ class Scorer:
             for row in board.standings.rows
         }
         left_out = {left.name: left.reason for left in plan.excluded}
-        standing = Standing(
+        standing = BoardSummary(
             final, results.complete, board.matches, board.planned_matches, rated, left_out
         )
         stage = "final" if final else "ladder"
@@ -95,7 +95,7 @@ class Scorer:
 
     def describe(self, results: Results) -> None:
         """The bots' public pages, the boards by table size, and some games to watch."""
-        site = Site(results, provisional=self._provisional(results))
+        site = Pages(results, provisional=self._provisional(results))
         pages = [(name, page_key(name)) for name in site.entrants]
         games = (results.games_of(match, [0])[0] for match in _to_show(results))
         data = {
@@ -152,7 +152,7 @@ def _to_show(results: Results) -> Iterator[PlannedMatch]:
 
 
 def main() -> None:
-    folder: Path = read_brief()
+    folder: Path = read_argument()
     scorer = Scorer(folder)
     keep_doing(
         folder,

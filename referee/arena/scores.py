@@ -25,7 +25,7 @@ class Rated(Struct, frozen=True):
     provisional: bool
 
 
-class Standing(Struct, frozen=True):
+class BoardSummary(Struct, frozen=True):
     """The leaderboard in brief."""
 
     final: bool = False
@@ -36,7 +36,7 @@ class Standing(Struct, frozen=True):
     left_out: dict[str, str] = {}  # each one's whole reason, which is for its author alone
 
 
-class Activity(Struct, frozen=True):
+class PlayStatus(Struct, frozen=True):
     """What the director is doing."""
 
     workers: int = 0
@@ -77,7 +77,7 @@ class Table(Struct, frozen=True):
     rules: Rules
 
 
-class Scores(Database):
+class Scoreboard(Database):
     file_name = "scores.sqlite"
     synchronous = "NORMAL"
     tables = """
@@ -106,11 +106,11 @@ class Scores(Database):
         content: bytes | None = self.value("SELECT content FROM published WHERE name = ?", name)
         return content
 
-    def standing(self) -> Standing:
-        return msgspec.json.decode(self.published("standing") or b"{}", type=Standing)
+    def standing(self) -> BoardSummary:
+        return msgspec.json.decode(self.published("standing") or b"{}", type=BoardSummary)
 
-    def activity(self) -> Activity:
-        return msgspec.json.decode(self.published("activity") or b"{}", type=Activity)
+    def activity(self) -> PlayStatus:
+        return msgspec.json.decode(self.published("activity") or b"{}", type=PlayStatus)
 
     def pages(self) -> list[tuple[str, str]]:
         """The name and key of each bot whose public page has been made."""
@@ -121,7 +121,7 @@ class Scores(Database):
     def points(self, entrant: str) -> list[Point]:
         return self.records(Point, "SELECT * FROM points WHERE entrant = ? ORDER BY rowid", entrant)
 
-    def add_points(self, standing: Standing) -> None:
+    def add_points(self, standing: BoardSummary) -> None:
         """A version's points grow sparser as it ages, so a month's history stays small."""
         now = time()
         with self.writing():

@@ -14,13 +14,13 @@ from pathlib import Path
 from typing import NoReturn
 
 from referee.arena import scorer
-from referee.arena.children import Child
+from referee.arena.children import ModuleProcess
 from referee.arena.director import Director
 from referee.arena.people import People, link_for
 from referee.arena.register import Register
-from referee.arena.scores import Scores
+from referee.arena.scores import Scoreboard
 from referee.arena.uploads import Uploads
-from referee.arena.web.site import Brief
+from referee.arena.web.site import SiteSettings
 from referee.config.settings import Config
 from referee.display import Display
 from referee.errors import RefereeError, UsageError
@@ -57,8 +57,8 @@ def serve(
         _take_config(register, config, config.arena.url or _url_of(listener), display)
 
         def opened() -> None:
-            _publish_handout(config, Scores(folder))
-            web = Brief(folder.absolute(), config.name, config.arena, listener.fileno())
+            _publish_handout(config, Scoreboard(folder))
+            web = SiteSettings(folder.absolute(), config.name, config.arena, listener.fileno())
             stack.enter_context(_kept_alive(scorer.__name__, folder.absolute(), display))
             stack.enter_context(_kept_alive("referee.arena.web.app", web, display, [web.listener]))
             _announce(register, folder, listener, display, watched)
@@ -107,7 +107,7 @@ def _take_config(register: Register, config: Config, url: str, display: Display)
             register.change(closed=None, final_field=None)
 
 
-def _publish_handout(config: Config, scores: Scores) -> None:
+def _publish_handout(config: Config, scores: Scoreboard) -> None:
     files = {f"handout/{path}": content for path, content in handout_files(config).items()}
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for path, content in files.items():
@@ -145,13 +145,13 @@ def _announce(
 
 @contextmanager
 def _kept_alive(
-    module: str, brief: object, display: Display, fds: Sequence[int] = ()
+    module: str, argument: object, display: Display, fds: Sequence[int] = ()
 ) -> Iterator[None]:
     stopping = threading.Event()
 
     def keep() -> None:
         while not stopping.is_set():
-            child = Child(module, brief, fds)
+            child = ModuleProcess(module, argument, fds)
             while child.process.poll() is None and not stopping.wait(_RESTART_SECONDS):
                 pass
             child.end()

@@ -42,7 +42,7 @@ LONG_GAME = 200  # decisions of one seat
 
 
 @dataclass
-class Trial:
+class CheckedTable:
     """What happened at one table. Requests and events count once they have been answered."""
 
     players: int
@@ -70,11 +70,11 @@ class CheckResult:
     bot: Bot | None = None
     sandbox: SandboxName | None = None
     broken: str | None = None  # why it cannot be read or built
-    trials: list[Trial] = field(default_factory=list)
+    tables: list[CheckedTable] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:
-        return not self.broken and not any(t.fault and t.in_contest for t in self.trials)
+        return not self.broken and not any(t.fault and t.in_contest for t in self.tables)
 
 
 def check_bot(argument: str, contest: Contest) -> CheckResult:
@@ -93,12 +93,12 @@ def check_bot(argument: str, contest: Contest) -> CheckResult:
 
     in_contest = config.table_sizes or TABLE_SIZES
     for players in sorted(TABLE_SIZES, key=lambda players: players not in in_contest):
-        trial, spec = Trial(players, players in in_contest), _spec(bot, players, config)
-        first = not result.trials
-        result.trials.append(trial)
-        trial.fault = _unflushed(spec, bot, built) if first else None
-        if not trial.fault:
-            _try_table(trial, spec, spec.seats.index(bot), builder, may_go_long=first)
+        table, spec = CheckedTable(players, players in in_contest), _spec(bot, players, config)
+        first = not result.tables
+        result.tables.append(table)
+        table.fault = _unflushed(spec, bot, built) if first else None
+        if not table.fault:
+            _try_table(table, spec, spec.seats.index(bot), builder, may_go_long=first)
         if not result.passed:
             break
     return result
@@ -125,7 +125,7 @@ def _spec(bot: Bot, players: int, config: Config) -> MatchSpec:
 def _unflushed(spec: MatchSpec, bot: Bot, built: Built) -> Fault | None:
     seat = spec.seats.index(bot)
     hello = hello_line(spec, seat)
-    with suppress(SubmissionError):  # it cannot start, and the trial will say so
+    with suppress(SubmissionError):  # it cannot start, and its first table will say so
         if sits_on_its_answer(built, hello, spec.limits):
             language = built.language
             message = (
@@ -137,33 +137,33 @@ def _unflushed(spec: MatchSpec, bot: Bot, built: Built) -> Fault | None:
 
 
 def _try_table(
-    trial: Trial, spec: MatchSpec, seat: int, builder: Builder, *, may_go_long: bool
+    table: CheckedTable, spec: MatchSpec, seat: int, builder: Builder, *, may_go_long: bool
 ) -> None:
     with seated(spec, builder) as players, suppress(_Enough):
         bot = players[seat]
         assert isinstance(bot, BotPlayer)
-        trial.usage, trial.log = bot.usage, bot.log
-        examinee = _Examinee(bot, trial, spec.limits, may_go_long)
-        for number, opponents in enumerate(_opponents(trial, seat, players)):
+        table.usage, table.log = bot.usage, bot.log
+        examinee = _Examinee(bot, table, spec.limits, may_go_long)
+        for number, opponents in enumerate(_opponents(table, seat, players)):
             opponents[seat] = examinee
             play_game(spec, number, opponents)
-    if not trial.fault:
-        trial.requests.add("bye")
+    if not table.fault:
+        table.requests.add("bye")
 
 
-def _opponents(trial: Trial, seat: int, sparring: list[Player]) -> Iterator[list[Player]]:
+def _opponents(table: CheckedTable, seat: int, sparring: list[Player]) -> Iterator[list[Player]]:
     """The players of each game. The second has a forfeit before the bot's first request."""
-    guides: list[Player] = [Guide(seat, trial.players)] * trial.players
+    guides: list[Player] = [Guide(seat, table.players)] * table.players
     yield guides.copy()
     with_quitter = sparring.copy()
-    with_quitter[(seat + 2) % trial.players] = Quitter()
+    with_quitter[(seat + 2) % table.players] = Quitter()
     yield with_quitter
     for number in range(2, _GAMES):
-        yield (guides if number % 2 == 0 and not _has_met_all(trial) else sparring).copy()
+        yield (guides if number % 2 == 0 and not _has_met_all(table) else sparring).copy()
 
 
-def _has_met_all(trial: Trial) -> bool:
-    return trial.requests | {"bye"} >= set(REQUESTS) and trial.events >= set(EVENTS)
+def _has_met_all(table: CheckedTable) -> bool:
+    return table.requests | {"bye"} >= set(REQUESTS) and table.events >= set(EVENTS)
 
 
 class _Enough(Exception):
@@ -173,37 +173,39 @@ class _Enough(Exception):
 class _Examinee(Player):
     """Stands between the table and the bot, and notes down what passes."""
 
-    def __init__(self, bot: BotPlayer, trial: Trial, limits: Limits, may_go_long: bool) -> None:
+    def __init__(
+        self, bot: BotPlayer, table: CheckedTable, limits: Limits, may_go_long: bool
+    ) -> None:
         self._bot = bot
-        self._trial = trial
+        self._table = table
         self._limits = limits
         self._may_go_long = may_go_long
         self._thought = 0.0
 
     def begin(self, game: Game, seat: int) -> None:
         self._game = game
-        self._trial.times.append([])
+        self._table.times.append([])
         try:
             self._bot.begin(game, seat)
         except ForfeitError as error:
             raise self._fail(error) from None
-        self._trial.requests.add("hello")
+        self._table.requests.add("hello")
 
     def decide(self, game: Game) -> Move:
-        trial = self._trial
-        if self._thought > _THINKING_MS and _has_met_all(trial) and not self._needs_a_whole_game():
+        table = self._table
+        if self._thought > _THINKING_MS and _has_met_all(table) and not self._needs_a_whole_game():
             raise _Enough
         told = game.seen[game.seat].copy()
         try:
             move = self._bot.decide(game)
         except ForfeitError as error:
             raise self._fail(error) from None
-        trial.requests.add(_REQUEST_IN_PHASE[game.phase])
+        table.requests.add(_REQUEST_IN_PHASE[game.phase])
         for event in told:
             own = isinstance(event, Out) and event.seat == game.seat
-            trial.events.add(OWN_OUT if own else str(event.__struct_config__.tag))
-        trial.times[-1].append(self._bot.ticks / TICKS_PER_MS)
-        self._thought += trial.times[-1][-1]
+            table.events.add(OWN_OUT if own else str(event.__struct_config__.tag))
+        table.times[-1].append(self._bot.ticks / TICKS_PER_MS)
+        self._thought += table.times[-1][-1]
         return move
 
     def refused(self, error: IllegalMoveError) -> None:
@@ -214,14 +216,14 @@ class _Examinee(Player):
 
     def _needs_a_whole_game(self) -> bool:
         """The guided game is too short to empty the bank of a bot that is a little too slow."""
-        trial = self._trial
-        in_first_ordinary_game = len(trial.times) == 2
+        table = self._table
+        in_first_ordinary_game = len(table.times) == 2
         return (
             self._may_go_long
             and in_first_ordinary_game
-            and strains_the_bank(trial.decisions, self._limits)
+            and strains_the_bank(table.decisions, self._limits)
         )
 
     def _fail(self, error: ForfeitError) -> _Enough:
-        self._trial.fault = replace(error.fault, move=len(self._game.moves))
+        self._table.fault = replace(error.fault, move=len(self._game.moves))
         return _Enough()

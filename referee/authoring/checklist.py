@@ -9,8 +9,8 @@ from referee.authoring.check import (
     EVENTS,
     LONG_GAME,
     REQUESTS,
+    CheckedTable,
     CheckResult,
-    Trial,
     overdraft,
     strains_the_bank,
 )
@@ -46,21 +46,21 @@ def checklist(result: CheckResult) -> Iterator[CheckLine]:
     built = program.build or ("its Dockerfile" if program.dockerfile else "nothing to build")
     yield CheckLine("ok", "Build", built)
     yield CheckLine("warn" if result.sandbox == "none" else "ok", "Sandbox", str(result.sandbox))
-    yield from map(_table, result.trials)
+    yield from map(_table, result.tables)
     if result.passed:
-        trials = [trial for trial in result.trials if not trial.fault]
-        yield _coverage("Requests", REQUESTS, [trial.requests for trial in trials])
-        yield _coverage("Events", EVENTS, [trial.events for trial in trials])
-        yield from _headroom(trials, result.limits)
+        tables = [table for table in result.tables if not table.fault]
+        yield _coverage("Requests", REQUESTS, [table.requests for table in tables])
+        yield _coverage("Events", EVENTS, [table.events for table in tables])
+        yield from _headroom(tables, result.limits)
 
 
 def logs(result: CheckResult) -> Iterator[str]:
     """What the bot wrote to standard error, table by table."""
-    written = [trial for trial in result.trials if trial.log.length]
-    for trial in written:
-        yield f"Its log at the table of {trial.players}:"
-        yield indent(printable(trial.log.text().rstrip()), "    ") + "\n"
-    if result.trials and not written:
+    written = [table for table in result.tables if table.log.length]
+    for table in written:
+        yield f"Its log at the table of {table.players}:"
+        yield indent(printable(table.log.text().rstrip()), "    ") + "\n"
+    if result.tables and not written:
         yield "It wrote nothing to standard error.\n"
 
 
@@ -70,17 +70,17 @@ def _describe(bot: Bot) -> str:
     return f"{language}run as `{' '.join(program.run)}`" if program.run else f"{language}an image"
 
 
-def _table(trial: Trial) -> CheckLine:
-    title = f"Table of {trial.players}"
-    if trial.fault:
-        detail = _explain(trial.fault)
-        if trial.in_contest:
+def _table(table: CheckedTable) -> CheckLine:
+    title = f"Table of {table.players}"
+    if table.fault:
+        detail = _explain(table.fault)
+        if table.in_contest:
             return CheckLine("FAIL", title, detail)
         return CheckLine("warn", title, f"The contest has no such table, but: {detail}")
-    played = f"{count(len(trial.decisions), 'decision')} in {count(len(trial.times), 'game')}"
-    if trial.unmet:
+    played = f"{count(len(table.decisions), 'decision')} in {count(len(table.times), 'game')}"
+    if table.unmet:
         return CheckLine(
-            "warn", title, f"{played}, but its play never led to {listing(trial.unmet)}"
+            "warn", title, f"{played}, but its play never led to {listing(table.unmet)}"
         )
     return CheckLine("ok", title, played)
 
@@ -95,20 +95,20 @@ def _coverage(title: str, wanted: tuple[str, ...], by_table: list[set[str]]) -> 
     return CheckLine("ok" if len(met) == len(wanted) else "warn", title, ", ".join(met))
 
 
-def _headroom(trials: list[Trial], limits: Limits) -> Iterator[CheckLine]:
-    startup = max(trial.usage.startup_ms for trial in trials)
+def _headroom(tables: list[CheckedTable], limits: Limits) -> Iterator[CheckLine]:
+    startup = max(table.usage.startup_ms for table in tables)
     yield CheckLine(
         _mark(startup, limits.startup_ms), "Start-up", _time(startup, limits.startup_ms)
     )
 
-    if times := [ms for trial in trials for ms in trial.decisions]:
+    if times := [ms for table in tables for ms in table.decisions]:
         usual, slowest = median(times), max(times)
         detail = f"median {duration(usual / 1000)}, slowest {_time(slowest, limits.decision_ms)}"
         # One slow decision is what the bank is for.
         mark = _mark(usual if limits.bank_ms else slowest, limits.decision_ms)
         yield CheckLine(mark, "Decisions", detail)
     if times and limits.bank_ms:
-        drawn = max(overdraft(game, limits) for trial in trials for game in trial.times)
+        drawn = max(overdraft(game, limits) for table in tables for game in table.times)
         detail = f"at most {_time(drawn, limits.bank_ms)} in a game"
         if strains_the_bank(times, limits):
             detail += f". At this pace a game of {LONG_GAME} decisions would empty it."
@@ -116,7 +116,7 @@ def _headroom(trials: list[Trial], limits: Limits) -> Iterator[CheckLine]:
         else:
             yield CheckLine(_mark(drawn, limits.bank_ms), "Time bank", detail)
 
-    if memory := max(trial.usage.peak_memory for trial in trials):
+    if memory := max(table.usage.peak_memory for table in tables):
         detail = f"{size(memory)} of {size(limits.memory)} ({memory / limits.memory:.0%})"
         yield CheckLine(_mark(memory, limits.memory), "Memory", detail)
     else:

@@ -39,10 +39,10 @@ def _holds_comparisons(folder: Path) -> bool:
 @contextmanager
 def keeping(
     folder: Path, contest: Contest, deals: SharedDeals, sides: Sequence[Side]
-) -> Iterator["Kept"]:
+) -> Iterator["ComparisonFolder"]:
     check_folder(folder)
     with WritableStore(folder) as store:
-        kept = Kept(store, contest, deals, sides)
+        kept = ComparisonFolder(store, contest, deals, sides)
         try:
             yield kept
         finally:
@@ -51,7 +51,7 @@ def keeping(
         contest.display.say(f"The folder already had {count(kept.reused, 'match')} of these.")
 
 
-class Kept:
+class ComparisonFolder:
     def __init__(
         self, store: WritableStore, contest: Contest, deals: SharedDeals, sides: Sequence[Side]
     ) -> None:

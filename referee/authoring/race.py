@@ -48,7 +48,7 @@ class Budget:
 
 
 @dataclass(frozen=True)
-class Gain:
+class Lead:
     """A mean difference of scores, and its 95% interval."""
 
     mean: float
@@ -56,7 +56,7 @@ class Gain:
     high: float
 
     @classmethod
-    def of(cls, leads: Sequence[float]) -> "Gain":
+    def of(cls, leads: Sequence[float]) -> "Lead":
         mean = fmean(leads)
         radius = _radius(pvariance(leads), len(leads)) if len(leads) >= FIRST_LOOK else 2
         return cls(mean, max(mean - radius, -1.0), min(mean + radius, 1.0))
@@ -94,9 +94,9 @@ class Race:
         return self.race_games + sum(variant.games for variant in (self.plain, *self.fresh))
 
     @property
-    def gain(self) -> Gain | None:
+    def gain(self) -> Lead | None:
         leads = self.fresh[0].leads(self.fresh[1]) if self.fresh else []
-        return Gain.of(leads) if leads else None
+        return Lead.of(leads) if leads else None
 
     def run(self, play: Play, play_fresh: Play) -> None:
         self._race(play)

@@ -19,7 +19,7 @@ from referee.report.feedback_paths import without_paths
 from referee.report.narration import describe_fault
 from referee.report.out_folder import safe_names
 from referee.report.site.build import entrant_pages
-from referee.report.site.pages import Site
+from referee.report.site.pages import Pages
 from referee.report.site.sample import lost
 from referee.store.database import explained
 from referee.text import count, did_you_mean, one_line, printable
@@ -45,7 +45,7 @@ class Feedback:
 
     def __init__(self, results: Results) -> None:
         self._results = results
-        self._site = Site(results)
+        self._site = Pages(results)
         self._games_of = lru_cache(64)(results.games_of)
         self._indexes = {bot.name: index for index, bot in enumerate(results.plan.bots)}
         self._matches: list[list[PlannedMatch]] = [[] for _ in results.plan.bots]

@@ -35,7 +35,7 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Person:
+class Sender:
     items: tuple[Item, ...]
     labels: tuple[Label, ...] = ()  # one for each item, if a platform named them
 
@@ -68,7 +68,7 @@ class Person:
         return listed, warnings
 
 
-def list_people(path: Path, config: Path) -> list[Person]:
+def list_people(path: Path, config: Path) -> list[Sender]:
     """Raises SubmissionError if the download as a whole cannot be read."""
     with listing.reporting_unreadable():
         items = _unwrap(_on_disk(path, config) if path.is_dir() else _in_archive(_members(path)))
@@ -77,10 +77,10 @@ def list_people(path: Path, config: Path) -> list[Person]:
         if label := read_label(item.name):
             labelled[label.person, label.id].append((item, label))
         elif not paths.is_never_matched(item.name):
-            people.append(Person((item,)))
+            people.append(Sender((item,)))
     for sent in labelled.values():
         sent.sort(key=lambda pair: pair[1].file is None)
-        people.append(Person(tuple(item for item, _ in sent), tuple(label for _, label in sent)))
+        people.append(Sender(tuple(item for item, _ in sent), tuple(label for _, label in sent)))
     if not people:
         raise SubmissionError("it holds no submissions")
     if len(people) > paths.MAX_MATCHES:

@@ -8,7 +8,7 @@ from referee.parsing.document import Document
 from referee.parsing.spacing import plain_spaces
 from referee.parsing.values import MAX_NAME
 from referee.submissions import names, paths
-from referee.submissions.downloads import Person
+from referee.submissions.downloads import Sender
 from referee.submissions.entry import Entry
 
 
@@ -21,7 +21,7 @@ class Entrant:
     owner: str | None = None
     stray: str = ""  # why it is plainly no bot, though a pattern or a download has it
     confined_to: Path | None = None  # the sender's own folder, which `path` may not lead out of
-    person: Person | None = None  # their share of the download at `path`
+    person: Sender | None = None  # their share of the download at `path`
     label: str = ""  # the name of its file, by which `skip` and `overrides` know it too
     spare_name: str = ""  # taken if `name` is another's; without one, that is a mistake
     mistake: str = ""  # in the config, unless `skip` or `overrides` deals with this entrant

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from referee.arena import plans, scores
 from referee.arena.people import People
 from referee.arena.register import Register
-from referee.arena.scores import Rated, Scores, Standing
+from referee.arena.scores import BoardSummary, Rated, Scoreboard
 from referee.arena.turns import Turns, set_of
 from referee.arena.uploads import Uploads, Verdict
 from referee.records.specs import Bot, Program
@@ -75,9 +75,9 @@ def test_a_flood_of_uploads_holds_up_nobody_else(tmp_path):
 
 
 def test_a_long_history_of_ratings_stays_small_and_keeps_its_ends(tmp_path, monkeypatch):
-    history, bot = Scores(tmp_path), Rated(1, 1, 1500, 1400, 1600, 0, 0, False)
+    history, bot = Scoreboard(tmp_path), Rated(1, 1, 1500, 1400, 1600, 0, 0, False)
     for minute in range(1, 1001):
         monkeypatch.setattr(scores, "time", lambda minute=minute: 60.0 * minute)
-        history.add_points(Standing(bots={"ann": replace(bot, games=minute)}))
+        history.add_points(BoardSummary(bots={"ann": replace(bot, games=minute)}))
     games = [point.games for point in history.points("ann")]
     assert (games[0], games[-1]) == (1, 1000) and 20 < len(games) < 80

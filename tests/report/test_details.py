@@ -11,7 +11,7 @@ from referee.game.rules import Rules
 from referee.game.state import Game
 from referee.records.tally import SeatTally
 from referee.report.details import BotDetails
-from referee.report.site.findings import Findings
+from referee.report.site.remarks import Remarks
 from tests.support.cli import exported, referee
 from tests.support.odd_cup import HOSTILE, odd_cup
 
@@ -120,7 +120,7 @@ def test_findings_name_what_stands_out_from_the_median():
         return BotDetails(games=10, tally=SeatTally(time_bins=[500, 0], **usual | changes))
 
     field = [bot(), bot(), bot(caught=40), bot(challenges=80), bot(challenges=12, right=2)]
-    findings = Findings(field)
+    findings = Remarks(field)
     assert [[headline for headline, _ in findings.of(bot)] for bot in field] == [
         [],
         [],

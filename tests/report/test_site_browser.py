@@ -15,7 +15,7 @@ from referee.report.details_data import detailed_data
 from referee.report.leaderboard import Leaderboard
 from referee.report.site.audience import PUBLIC
 from referee.report.site.build import write_report
-from referee.report.site.pages import Site
+from referee.report.site.pages import Pages
 from referee.report.site.scripts import data_script
 from referee.store.reader import Store
 from referee.tournament.results import Results
@@ -142,7 +142,7 @@ def test_a_live_leaderboard_follows_its_data(browser, report, tmp_path):
     with Store(report.parent) as store:
         results = Results(store)
         write_report(results, replays=0, out=tmp_path)
-        site = Site(results, provisional=["flaky"])
+        site = Pages(results, provisional=["flaky"])
         live = replace(site.tournament(PUBLIC), refresh_seconds=0.1, links=[("Upload", "up")])
         board = site.boards()["boards/all"]
     (tmp_path / "data/tournament.js").write_bytes(data_script("tournament", live))

@@ -35,25 +35,25 @@ def test_the_cpu_probe_is_inconclusive_on_a_crowded_core():
     with crowded_core(12):
         held = prober.holds("cpu")
     assert held is None
-    checkup = Examination("landlock", declared=all_enforced_but(), held={"cpu": held})
-    assert checkup.finding("cpu") == "inconclusive" and not checkup.failed
-    assert "too busy" in checkup.cures()[0]
+    examination = Examination("landlock", declared=all_enforced_but(), held={"cpu": held})
+    assert examination.finding("cpu") == "inconclusive" and not examination.failed
+    assert "too busy" in examination.cures()[0]
 
 
 def test_root_without_cgroups_is_promised_no_process_limit_under_landlock(monkeypatch):
     sandbox = open_sandbox("landlock")
     monkeypatch.setattr(child, "parent_cgroup", lambda: None)
     monkeypatch.setattr(os, "getuid", lambda: 0)
-    checkup = Examination("landlock", declared=sandbox.guarantees())
-    assert checkup.declared["processes"] == "absent"
-    assert any("fork bomb" in cure for cure in checkup.cures())
+    examination = Examination("landlock", declared=sandbox.guarantees())
+    assert examination.declared["processes"] == "absent"
+    assert any("fork bomb" in cure for cure in examination.cures())
 
 
 def test_a_probe_that_gets_through_is_reported_as_a_failure():
     held = dict.fromkeys(GUARANTEES, True) | {"network": False}
-    checkup = Examination("landlock", declared=all_enforced_but(), held=held)
-    assert checkup.failed == ["network"]
-    assert "`network` got through" in checkup.cures()[0]
+    examination = Examination("landlock", declared=all_enforced_but(), held=held)
+    assert examination.failed == ["network"]
+    assert "`network` got through" in examination.cures()[0]
 
 
 def test_doctor_says_what_to_do_without_an_engine(tmp_path, monkeypatch):

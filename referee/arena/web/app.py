@@ -16,10 +16,10 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from referee import __version__
-from referee.arena.children import read_brief
+from referee.arena.children import read_argument
 from referee.arena.uploads import Refused
 from referee.arena.web import access, api, entrant, organiser, public
-from referee.arena.web.site import Brief, Site
+from referee.arena.web.site import Site, SiteSettings
 from referee.errors import RefereeError
 from referee.report.site.scripts import STATIC
 from referee.text import printable
@@ -96,11 +96,11 @@ def _with_headers(app: ASGIApp) -> ASGIApp:
 
 
 def main() -> None:
-    brief: Brief = read_brief()
-    app = _with_headers(make_app(Site(brief)))
+    settings: SiteSettings = read_argument()
+    app = _with_headers(make_app(Site(settings)))
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # the sender is told
     os.nice(_NICENESS)
     config = uvicorn.Config(
         app, access_log=False, log_level="error", server_header=False, lifespan="off", ws="none"
     )
-    uvicorn.Server(config).run([socket.socket(fileno=brief.listener)])
+    uvicorn.Server(config).run([socket.socket(fileno=settings.listener)])

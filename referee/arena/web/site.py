@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from referee import text
 from referee.arena.people import People
 from referee.arena.register import Register
-from referee.arena.scores import Scores
+from referee.arena.scores import Scoreboard
 from referee.arena.uploads import Uploads
 from referee.config.arena import ArenaOptions
 
@@ -27,7 +27,7 @@ LINKS = [
 
 
 @dataclass(frozen=True)
-class Brief:
+class SiteSettings:
     results: Path
     name: str
     options: ArenaOptions
@@ -58,9 +58,9 @@ _TEMPLATES.filters |= {
 
 
 class Site:
-    def __init__(self, brief: Brief) -> None:
-        self.results, self.name, self.options = brief.results, brief.name, brief.options
-        self.register, self.scores = Register(brief.results), Scores(brief.results)
+    def __init__(self, settings: SiteSettings) -> None:
+        self.results, self.name, self.options = settings.results, settings.name, settings.options
+        self.register, self.scores = Register(settings.results), Scoreboard(settings.results)
         self.people, self.uploads = People(self.register), Uploads(self.register)
         self.final_seed_hash = self.register.settings().final_seed_hash
 

@@ -18,7 +18,7 @@ from referee.report.site.audience import ORGANISER, PUBLIC, Audience
 from referee.report.site.contest import audit, contest_yaml, scope, verify_command
 from referee.report.site.folder import BUNDLE, replacing
 from referee.report.site.frames import Replay, replay_of, stored_replay
-from referee.report.site.pages import Site, Tournament, game_summary, page_key
+from referee.report.site.pages import Pages, Tournament, game_summary, page_key
 from referee.report.site.sample import Pick, choose_replays
 from referee.report.site.scripts import as_one_file, data_script, static_files
 from referee.store.database import FILE_NAME
@@ -50,7 +50,7 @@ def write_report(
     audience = ORGANISER if private else PUBLIC
     if since is None and results.run > 1:
         since = results.run - 1
-    site = Site(results, board=Leaderboard.read(results, since=since))
+    site = Pages(results, board=Leaderboard.read(results, since=since))
     with replacing(report) as folder:
         picks = choose_replays(results, site.details, replays)
         digest = write_bundle(results, folder / BUNDLE) if reveal_seed else None
@@ -63,7 +63,7 @@ def write_report(
 
 
 def _report_files(
-    site: Site, picks: Collection[Pick], audience: Audience, bundle_digest: str | None
+    site: Pages, picks: Collection[Pick], audience: Audience, bundle_digest: str | None
 ) -> Files:
     results = site.results
     yield from static_files().items()
@@ -78,7 +78,7 @@ def _report_files(
     )
 
 
-def entrant_pages(site: Site, name: str, games: Iterable[StoredGame]) -> Files:
+def entrant_pages(site: Pages, name: str, games: Iterable[StoredGame]) -> Files:
     """An index.html that is the entrant's page, with `games` as its own seat saw them."""
     audience, files = Audience(author_of=name), static_files()
     files["index.html"] = files.pop("bot.html")
@@ -135,7 +135,7 @@ def _write_replays(path: Path, tournament: Tournament, replays: Sequence[Replay]
         raise UsageError(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def _bots(site: Site, names: Iterable[str], audience: Audience) -> Files:
+def _bots(site: Pages, names: Iterable[str], audience: Audience) -> Files:
     yield _data("field", site.field)
     for name in names:
         yield _data(f"bots/{page_key(name)}", site.bot(name, audience))

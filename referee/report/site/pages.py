@@ -3,11 +3,11 @@
 A page loads each piece from `data/NAME.js` (see scripts.py):
 
     NAME                    from                loaded by
-    tournament              Site.tournament     every page
-    contest                 Site.contest        index.html
-    boards/all, boards/N    Site.boards         index.html
-    field                   Site.field          bot.html
-    bots/KEY                Site.bot            bot.html; KEY is `page_key` of its name
+    tournament              Pages.tournament     every page
+    contest                 Pages.contest        index.html
+    boards/all, boards/N    Pages.boards         index.html
+    field                   Pages.field          bot.html
+    bots/KEY                Pages.bot            bot.html; KEY is `page_key` of its name
     replays                 game_summary        bot.html and replay.html, as a list
     games/ID                frames.replay_of    replay.html
 """
@@ -28,8 +28,8 @@ from referee.report.public import public_message, public_reason
 from referee.report.site.audience import Audience
 from referee.report.site.boards import Data, board_data, final_data, row_data, since_data
 from referee.report.site.contest import Facts, caveats, contest_yaml, scope, terms
-from referee.report.site.findings import Findings
 from referee.report.site.frames import Replay
+from referee.report.site.remarks import Remarks
 from referee.report.site.sample import lost, won
 from referee.text import printable
 from referee.tournament.results import Results
@@ -58,7 +58,7 @@ def page_key(name: str) -> str:
     return hashlib.sha256(name.encode()).hexdigest()[:16]
 
 
-class Site:
+class Pages:
     """One run. What is slow to work out is worked out once, or given, and serves every audience."""
 
     def __init__(
@@ -139,8 +139,8 @@ class Site:
         }
 
     @cached_property
-    def _findings(self) -> Findings:
-        return Findings(self.details)
+    def _remarks(self) -> Remarks:
+        return Remarks(self.details)
 
     def bot(self, name: str, audience: Audience) -> Data:
         """The page of one of the `entrants`."""
@@ -164,7 +164,7 @@ class Site:
             "kept": kept and _refusal(kept.refused, audience) | {"run": kept.run},
             "above": names[position - 1] if position else None,
             "below": names[position + 1] if position + 1 < len(names) else None,
-            "findings": list(self._findings.of(details)),
+            "findings": list(self._remarks.of(details)),
             "details": exact_details(board, row, details) | {"games": details.games},
             "faults": [
                 {

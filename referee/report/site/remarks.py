@@ -31,7 +31,7 @@ def _stands_out(more: float, less: float) -> bool:
     return more >= max(less * _TIMES, less + _MORE)
 
 
-class Findings:
+class Remarks:
     def __init__(self, field: Sequence[BotDetails]) -> None:
         playing = [bot for bot in field if bot.tally.decisions > bot.timed_out]
         self._usual: dict[Callable[[BotDetails], float], float] = {
