@@ -1,6 +1,7 @@
 """A comparison's results folder. Each comparison is a run, and its plan is what it counted."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,10 +20,16 @@ from referee.tournament.contest import Contest
 from referee.tournament.planning import plan_without_matches
 
 
-def check_folder(folder: Path) -> None:
+def check_folder(folder: Path, bots: Iterable[str] = ()) -> None:
     """It only reads, since opening a tournament's results to write would update their format."""
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"--out: {one_line(str(folder))} is a file. Give the name of a folder.")
+    for bot in filter(os.path.isdir, bots):
+        if Path(os.path.realpath(folder)).is_relative_to(os.path.realpath(bot)):
+            raise UsageError(
+                f"--out: {one_line(str(folder))} is inside the bot '{one_line(bot)}', and the "
+                "results would become part of its files. Choose a folder outside it."
+            )
     in_use = (folder / FILE_NAME).exists() and not _holds_comparisons(folder)
     if in_use or any(folder.glob("arena/*.sqlite")):
         raise UsageError(

@@ -124,7 +124,7 @@ def compare(
     if math.isnan(margin):
         raise UsageError("--margin: expected a number from 0 to 1.")
     if out:
-        check_folder(out)
+        check_folder(out, [a, b, *(against or ())])
     chosen = settings(config, rules, bots=not against)
     seed = one_line(seed or chosen.seed or "0")
     interrupted = False

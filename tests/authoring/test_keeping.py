@@ -54,6 +54,12 @@ def test_a_tournament_leaves_a_comparison_alone(kept, tmp_path):
     assert exported(out) == before
 
 
+def test_results_are_not_kept_among_a_bots_own_files(tmp_path):
+    (tmp_path / "bot.py").touch()
+    said = referee("compare", ".", "sample:honest", "--out", "kept", cwd=tmp_path, status=2).stderr
+    assert "inside the bot '.'" in said and not (tmp_path / "kept").exists()
+
+
 def test_a_comparison_leaves_a_tournament_alone(tmp_path):
     stored = gzip.decompress((ROOT / "tests/store/formats/1/results.sqlite.gz").read_bytes())
     file = tmp_path / "results.sqlite"
