@@ -1,5 +1,6 @@
 """Commands for auditing results."""
 
+import re
 import shlex
 from dataclasses import replace
 from pathlib import Path
@@ -47,7 +48,10 @@ def bundle(
 
 def verify(
     path: Annotated[
-        Path, typer.Argument(metavar="DIR|FILE", help="A results folder, or a bundle.")
+        Path,
+        typer.Argument(
+            metavar="DIR|FILE", help="A results folder, a bundle, or a report with one."
+        ),
     ],
     seed_hash: Annotated[
         str | None, typer.Option(metavar="HASH", help="The seed hash that was published.")
@@ -63,9 +67,11 @@ def verify(
     """Deal every game again, check its moves, and name any that was changed or is missing."""
     from referee.cli.console import ConsoleDisplay
     from referee.tournament import verify as auditing
+    from referee.tournament.bundle import find_bundle
     from referee.tournament.seeds import note_revealed
 
     seed_hash, digest = (text and text.strip().lower() for text in (seed_hash, digest))
+    path = find_bundle(path) or path
     if path.is_file():
         if run is not None:
             raise UsageError("--run is for a results folder. A bundle holds one run.")
@@ -126,8 +132,11 @@ def _conclude(
     conditions = audit.plan.conditions
     hashes = {"Seed hash": conditions.seed_hash, "Results digest": found}
     for (title, value), published in zip(hashes.items(), (seed_hash, digest), strict=True):
-        if published not in (None, value):
-            audit.problems.append(f"the {title.lower()} is {value}, not the published one")
+        if published is not None and published != value:
+            slip = (
+                "" if re.fullmatch("[0-9a-f]{64}", published) else ", which should be 64 hex digits"
+            )
+            audit.problems.append(f"the {title.lower()} is {value}, not the published one{slip}")
     if audit.problems:
         verdict = f"Verification failed: {count(len(audit.problems), 'problem')}."
         print_lines(map(one_line, [*audit.problems, verdict]))

@@ -22,6 +22,7 @@ from referee.tournament.public_plan import PublicPlan, as_plan, format_1_digest
 from referee.tournament.results import Results
 
 VERSION = 1
+BUNDLE = "audit.zip"  # its name in a report
 MAX_BYTES = 1024 * MB
 MAX_UNPACKED = 16 * 1024 * MB
 MAX_PART = 192 * MB  # a part is held in memory
@@ -44,12 +45,23 @@ def _part_of(match: str) -> str:
     return f"games/{match}.jsonl"
 
 
+def find_bundle(folder: Path) -> Path | None:
+    """The one that a published report offers. Raises UsageError if the folder is one, unpacked."""
+    if os.path.exists(folder / FILE_NAME):
+        return None
+    if os.path.exists(folder / _COVER):
+        raise UsageError(f"{folder} is a bundle that has been unpacked. Give the zip file itself.")
+    return folder / BUNDLE if os.path.isfile(folder / BUNDLE) else None
+
+
 def write_bundle(results: Results, path: Path, advance: Callable[[], None] = lambda: None) -> str:
     """Returns the digest of its plan. `advance` is called after each played match."""
     if results.plan.conditions.shared_deals:
         raise UsageError(
             f"{results.store.folder} holds a comparison. A bundle is for a tournament."
         )
+    if not results.plan.matches:
+        raise UsageError(f"Run {results.run} has no matches yet, so there is nothing to audit.")
     _check_replaceable(path)
     plan, store = results.public_plan, results.store
     digest, seals = hashlib.sha256(plan).hexdigest(), None

@@ -12,6 +12,7 @@ from referee.store.reader import Store
 class History:
     def __init__(self, store: Store | None = None) -> None:
         self._store = store
+        self.folder = store.folder if store else None
         self._outlines: list[Plan] = []  # newest first, and without their many matches
         self.latest: Plan | None = None
         for self.latest in store.plans() if store else ():

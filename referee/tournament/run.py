@@ -59,8 +59,7 @@ def run_tournament(
     for line in plan_summary.summary(plan, missing, history.latest):
         display.say(line)
     display.say(f"Seed hash (SHA-256): {plan.conditions.seed_hash}")
-    if (missing or plan.awaits_final) and seeds.is_revealed(store.folder, plan.conditions):
-        display.warn(seeds.revealed_warning(contest))
+    seeds.warn_if_revealed(contest, plan)
 
     stopped = _play(contest, store, plan, missing, options.deadline, stop)
     if plan.awaits_final and not stopped and not unplayed(plan, played := store.played()):
@@ -106,7 +105,9 @@ def dry_run(contest: Contest, secret_seed: str, options: RunOptions) -> Plan:
     plan = make_plan(contest, contest.presume_field(), options.redo)
     if warning := plan_summary.rules_warning(contest.config, plan):
         contest.display.warn(warning)
-    return _resumed(plan, contest.history) or plan
+    plan = _resumed(plan, contest.history) or plan
+    seeds.warn_if_revealed(contest, plan)
+    return plan
 
 
 def unplayed(plan: Plan, played: Container[str]) -> list[PlannedMatch]:

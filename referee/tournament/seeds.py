@@ -5,7 +5,7 @@ from pathlib import Path
 
 from referee.display import Display
 from referee.errors import UsageError
-from referee.records.plan import Conditions
+from referee.records.plan import Conditions, Plan
 from referee.store.writer import WritableStore
 from referee.tournament.contest import Contest
 from referee.tournament.history import History
@@ -33,12 +33,16 @@ def is_revealed(folder: Path, conditions: Conditions) -> bool:
     return False
 
 
-def revealed_warning(contest: Contest) -> str:
-    cure = "Remove `seed` from the config" if contest.config.seed else "Add --new-seed"
-    return (
-        "This seed has been revealed, so anyone can work out the deals of the matches still to "
-        f"play, and a bot sent in since may know them. {cure} to play all matches on another."
-    )
+def warn_if_revealed(contest: Contest, plan: Plan) -> None:
+    """If there is more to play on its seed."""
+    history = contest.history
+    unfinished = plan.awaits_final or any(m.name not in history.played for m in plan.matches)
+    if unfinished and history.folder and is_revealed(history.folder, plan.conditions):
+        cure = "Remove `seed` from the config" if contest.config.seed else "Add --new-seed"
+        contest.display.warn(
+            "This seed has been revealed, so anyone can work out the deals of the matches still to "
+            f"play, and a bot sent in since may know them. {cure} to play all matches on another."
+        )
 
 
 def seed_for(contest: Contest, store: WritableStore, *, new: bool) -> str:

@@ -88,6 +88,8 @@ def _is_complete(plan: Plan, matches: Sequence[PlannedMatch]) -> bool:
     a_round = matches_unsampled(owners, plan.format.table_sizes)
     if a_round * plan.format.rounds != len(matches):  # counting is quick, whatever the plan says
         return False
+    if not matches:  # an arena that waits for its first table
+        return True
     due = round_robin(names, owners, plan.format, derive_key(plan.conditions.seed, "schedule"))
     return due.matches == _places(matches)
 

@@ -9,12 +9,15 @@ from random import Random
 
 import pytest
 
+from referee.config.settings import default_config
 from referee.errors import RefereeError
 from referee.store.reader import Store
+from referee.store.writer import WritableStore
 from referee.tournament.bundle import MAX_BYTES, MAX_PART, Bundle
+from referee.tournament.planning import plan_without_bots
 from referee.tournament.verify_bundle import verify_bundle
 from tests.store.test_formats import restore
-from tests.support.cli import ROOT, SEED, quick_bots, referee, run_tournament
+from tests.support.cli import ROOT, SEED, quick_bots, referee, run_tournament, write_config
 from tests.support.table import bad_entry
 
 OWNER = "ann@example.org"
@@ -70,6 +73,21 @@ def test_a_bundle_alone_gives_the_leaderboard_and_the_published_hashes(published
     assert referee("leaderboard", out).stdout in shown and "Verified 30 games" in shown
     assert shown == referee("verify", out).stdout
     assert manuals_script(bundle).stdout == f"Seed hash: {seed_hash}\nResults digest: {digest}\n"
+
+
+def test_a_readers_slips_are_named(published, tmp_path):
+    bundle = shutil.copy(published[1], tmp_path / "audit.zip")
+    assert "64 hex digits" in referee("verify", tmp_path, "--digest", "5dcb7e", status=1).stdout
+    shutil.unpack_archive(bundle, tmp_path / "audit")
+    assert "has been unpacked" in referee("verify", tmp_path / "audit", status=2).stderr
+
+
+def test_an_arena_without_a_table_has_nothing_to_bundle(tmp_path):
+    with WritableStore(tmp_path) as store:
+        store.add_plan(plan_without_bots(default_config()))
+    assert "Verified 0 games" in referee("verify", tmp_path).stdout
+    assert "no matches yet" in referee("bundle", tmp_path, tmp_path / "a.zip", status=2).stderr
+    referee("fairplay", tmp_path)
 
 
 def test_a_bundle_has_nothing_private(published):
@@ -195,6 +213,9 @@ def test_playing_on_a_revealed_seed_is_warned_of_and_another_can_be_drawn(publis
     first, warned = run()
     referee("verify", tmp_path / "out", "--reveal-seed")
     assert not warned and run() == (first, False)
+    config = write_config(tmp_path, quick_bots(*"abc"), seed=None, rounds=2)
+    dry = referee("tournament", config, "--out", tmp_path / "out", "--dry-run")
+    assert "has been revealed" in dry.stderr
     assert run(rounds=2) == (first, True)
     second, warned = run("--new-seed", "--for", "1ms", rounds=2)
     assert second != first and not warned

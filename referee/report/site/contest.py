@@ -10,9 +10,9 @@ from referee.game.rules import PRESETS, Rules
 from referee.records.packages import of_language
 from referee.records.plan import Plan
 from referee.report.leaderboard import Leaderboard
-from referee.report.site.folder import BUNDLE
 from referee.sandbox.guarantees import GUARANTEES
 from referee.text import count, listing
+from referee.tournament.bundle import BUNDLE
 from referee.tournament.results import Results
 
 Facts = dict[str, str]

@@ -6,8 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from referee.errors import RefereeError
+from referee.tournament.bundle import BUNDLE
 
-BUNDLE = "audit.zip"  # the one file that a report may have or lack
 _SIGN_OF_A_REPORT = "data/tournament.js"
 
 
@@ -25,7 +25,7 @@ def replacing(report: Path) -> Iterator[Path]:
             new, old = Path(scratch, "new"), Path(scratch, "old")
             new.mkdir()
             yield new
-            own = {BUNDLE} | {path.name for path in new.iterdir()}
+            own = {BUNDLE} | {path.name for path in new.iterdir()}  # it may have or lack a bundle
             try:
                 if target.exists():
                     target.rename(old)
