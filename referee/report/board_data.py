@@ -10,8 +10,8 @@ from referee.records.specs import Bot, Excluded
 from referee.report.leaderboard import Leaderboard
 from referee.stats.standings import Standing, Standings
 from referee.text import one_line
+from referee.tournament.balance import is_balanced
 from referee.tournament.plan_summary import refusals_data
-from referee.tournament.sample import is_balanced
 from referee.tournament.stages import Stage
 
 

@@ -10,8 +10,8 @@ from referee.records.plan import Plan
 from referee.stats.finishes import Played
 from referee.stats.standings import Standing, Standings
 from referee.text import count, listing
+from referee.tournament.balance import describe_sample
 from referee.tournament.results import Results
-from referee.tournament.sample import describe_sample
 from referee.tournament.stages import Stage, overall, rate_final, rate_round_robin
 
 

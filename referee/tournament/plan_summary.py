@@ -9,7 +9,7 @@ from referee.records.specs import Program
 from referee.schedule.seating import ORDERS
 from referee.submissions.entry import SAMPLE_PREFIX
 from referee.text import count, listing
-from referee.tournament.sample import (
+from referee.tournament.balance import (
     balance_of,
     describe_sample,
     final_is_sampled,

@@ -6,7 +6,7 @@ from statistics import fmean
 from referee.records.plan import Plan
 from referee.stats.finishes import Played
 from referee.stats.standings import Standing, Standings, standings
-from referee.tournament.sample import final_is_sampled
+from referee.tournament.balance import final_is_sampled
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from random import Random
 
 import pytest
 
+from referee.audit.bundle import MAX_BYTES, MAX_PART, Bundle
+from referee.audit.verify_bundle import verify_bundle
 from referee.config.settings import default_config
 from referee.errors import RefereeError
 from referee.store.reader import Store
 from referee.store.writer import WritableStore
-from referee.tournament.bundle import MAX_BYTES, MAX_PART, Bundle
 from referee.tournament.planning import plan_without_bots
-from referee.tournament.verify_bundle import verify_bundle
 from tests.store.test_formats import restore
 from tests.support.cli import ROOT, SEED, quick_bots, referee, run_tournament, write_config
 from tests.support.table import bad_entry

@@ -8,6 +8,7 @@ from referee.errors import RefereeError, UsageError
 from referee.records.plan import Finals
 from referee.records.specs import Excluded
 from referee.store.writer import WritableStore
+from referee.tournament.balance import describe_sample
 from referee.tournament.contest import Contest, Machines
 from referee.tournament.finals import with_final
 from referee.tournament.history import History
@@ -15,7 +16,6 @@ from referee.tournament.naming import spec_of
 from referee.tournament.planning import check_plan_size
 from referee.tournament.results import Results
 from referee.tournament.run import RunOptions, run_tournament
-from referee.tournament.sample import describe_sample
 from tests.support.cli import quick_bots, referee, write_config
 from tests.support.contest import Transcript, contest
 from tests.support.season import outcomes, planned

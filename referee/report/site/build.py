@@ -10,6 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from referee.audit.bundle import BUNDLE, write_bundle
 from referee.errors import UsageError
 from referee.game.rules import Rules
 from referee.records.plan import PlannedMatch
@@ -22,7 +23,6 @@ from referee.report.site.pages import Pages, Tournament, game_summary, page_key
 from referee.report.site.sample import Pick, choose_replays
 from referee.report.site.scripts import as_one_file, data_script, static_files
 from referee.store.database import FILE_NAME
-from referee.tournament.bundle import BUNDLE, write_bundle
 from referee.tournament.results import Results, StoredGame
 
 Files = Iterator[tuple[str, bytes]]  # each a path in a site, and its content

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import asdict
 
+from referee.audit.bundle import BUNDLE
 from referee.dependencies.known import registry_for
 from referee.game.rules import PRESETS, Rules
 from referee.records.packages import of_language
@@ -12,7 +13,6 @@ from referee.records.plan import Plan
 from referee.report.leaderboard import Leaderboard
 from referee.sandbox.guarantees import GUARANTEES
 from referee.text import count, listing
-from referee.tournament.bundle import BUNDLE
 from referee.tournament.results import Results
 
 Facts = dict[str, str]

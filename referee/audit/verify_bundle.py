@@ -8,13 +8,13 @@ from itertools import islice
 import msgspec
 from msgspec.structs import replace
 
+from referee.audit.bundle import Bundle
+from referee.audit.verify import Audit
 from referee.records.plan import PlannedMatch
 from referee.records.public import PublicGame
 from referee.records.results import GameRecord
-from referee.tournament.bundle import Bundle
 from referee.tournament.naming import derive_key, spec_of
 from referee.tournament.public_plan import PublicMatch
-from referee.tournament.verify import Audit
 
 _ENOUGH_PROBLEMS = 1_000
 
