@@ -16,14 +16,18 @@ from referee.game.moves import Move
 from referee.game.rules import PRESETS, Rules
 from referee.game.state import Game
 from referee.protocol.messages import request_line
+from referee.store.reader import Store
 from referee.submissions.samples import sample_folders
+from referee.submissions.source import unpack
+from tests.store.test_formats import restore
 
 PYTHON_SAMPLES = ["random", "honest", "bluffer", "sceptic", "counter", "shark"]
 STANDARD = PRESETS["standard"]
 
 
-def command(name):
-    return [sys.executable, "-B", "-S", str(sample_folders()[name] / "bot.py")]
+def command(bot):
+    """For a sample's name, or a folder."""
+    return [sys.executable, "-B", "-S", str(sample_folders().get(bot, bot) / "bot.py")]
 
 
 def hello(seat=0, players=3, rules=STANDARD):
@@ -187,9 +191,23 @@ def test_card_counters_remember_what_they_put_on_the_pile(name, action):
     assert replies_to(name, [hello(), request])[1] == {"id": 1, "action": action}
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-def test_shark_beats_the_best_of_the_others_and_games_end(preset):
-    _, results = play_match(["shark", "honest", "counter"], PRESETS[preset], 21)
+@pytest.fixture(scope="module", params=PRESETS)
+def sharks_match(request):
+    return play_match(["shark", "honest", "counter"], PRESETS[request.param], 21)
+
+
+def test_shark_moves_as_it_was_released(sharks_match, tmp_path):
+    """It is one of `compare`'s usual opponents, so other moves would change every answer."""
+    restore("1-samples", tmp_path)
+    with Store(tmp_path) as store:
+        shark = next(bot for bot in store.plan(1).bots if bot.origin == "sample:shark")
+        unpack(store.source(shark.program.source), tmp_path / "shark")
+    seat = sharks_match[0][0]
+    assert replies_to(tmp_path / "shark", seat.requests) == seat.replies
+
+
+def test_shark_beats_the_best_of_the_others_and_games_end(sharks_match):
+    _, results = sharks_match
     assert sum(sorted(places) != [1, 2, 3] for places in results) <= 1  # a stall is a tie
     shark, honest, counter = (sum(places) / 21 for places in zip(*results, strict=True))
     assert shark + 0.4 < min(honest, counter)

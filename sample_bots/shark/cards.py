@@ -1,25 +1,29 @@
 """Card counting: the chance that each card is in each place."""
 
+from operator import add, sub, truediv
+
 RANKS = "3456789TJQKA2"
-CARDS = {rank: [rank + suit for suit in "CDHS"] for rank in RANKS}
+NUMBER = {card: n for n, card in enumerate(rank + suit for rank in RANKS for suit in "CDHS")}
+CARDS = {rank: slice(4 * n, 4 * n + 4) for n, rank in enumerate(RANKS)}  # their numbers
 PILE, STOCK, ASIDE = -3, -2, -1  # the other places are the seats
 
 
 class Cards:
-    """`where[card][place]` is a chance, and `sizes[place]` is an exact number of cards."""
+    """`chances[place][number]` is a chance, and `sizes[place]` is an exact number of cards.
+
+    Python is quickest over whole lists, so most of the work is done a place at a time.
+    """
 
     def __init__(self, players, me, hand):
         self.me = me
         self.sizes = [5] * players + [0, 52 - 5 * players, 0]
-        unseen = [0 if place == me else size / 47 for place, size in enumerate(self.sizes)]
-        self.where = {card: list(unseen) for cards in CARDS.values() for card in cards}
+        self.chances = [[size / 47] * 52 for size in self._hidden_sizes()]
         self._pin(hand, me)
 
     def holding(self, place, rank):
         """The chances that a place has exactly 0, 1, 2, 3 and 4 cards of a rank."""
         none, one, two, three, four = 1.0, 0.0, 0.0, 0.0, 0.0
-        for card in CARDS[rank]:
-            here = self.where[card][place]
+        for here in self.chances[place][CARDS[rank]]:
             four += (three - four) * here
             three += (two - three) * here
             two += (one - two) * here
@@ -29,9 +33,11 @@ class Cards:
 
     def lacking(self, place, ranks):
         """The chance that a place has no card of any of these ranks."""
-        expected = sum(self.where[card][place] for rank in ranks for card in CARDS[rank])
+        here, wanted = self.chances[place], []
+        for rank in ranks:
+            wanted += here[CARDS[rank]]
         size = self.sizes[place]
-        return max(0.0, 1 - expected / size) ** size
+        return max(0.0, 1 - sum(wanted) / size) ** size
 
     def move_seen(self, cards, source, target):
         self._pin(cards, target)
@@ -44,39 +50,49 @@ class Cards:
     def move_claimed(self, seat, claim, count, truth):
         """A play that was never shown, and is true with the chance `truth`."""
         self._spill((1 - truth) * count / self.sizes[seat], seat, PILE)
-        expected = sum(self.where[card][seat] for card in CARDS[claim])
-        for card in CARDS[claim]:
-            chances = self.where[card]
-            if chances[seat]:
-                played = truth * min(1.0, count * chances[seat] / expected)
-                chances[:] = [chance * (1 - played) for chance in chances]
-                chances[PILE] += played
+        held = self.chances[seat][CARDS[claim]]
+        expected = sum(held)
+        for number, chance in enumerate(held, CARDS[claim].start):
+            if chance:
+                played = truth * min(1.0, count * chance / expected)
+                for here in self.chances:
+                    here[number] *= 1 - played
+                self.chances[PILE][number] += played
         self._resize(count, seat, PILE)
 
     def balance(self):
         """Nudge the chances so that each place adds up to its size, and each card to one."""
-        places = range(len(self.sizes))
-        rows = self.where.values()
-        scale = [self.sizes[p] / (sum([row[p] for row in rows]) + 1e-9) for p in places]
-        hidden = [0 if p == self.me else self.sizes[p] for p in places]
-        for row in rows:
-            if not row[self.me]:
-                scaled = [row[p] * scale[p] for p in places]
-                if not any(scaled):  # we were sure of its place, and wrong
-                    scaled = hidden
-                total = sum(scaled)
-                row[:] = [chance / total for chance in scaled]
+        chances, hidden, scaled = self.chances, self._hidden_sizes(), {}
+        for place, size in enumerate(hidden):
+            if size:
+                scale = size / (sum(chances[place]) + 1e-9)
+                scaled[place] = [chance * scale for chance in chances[place]]
+            elif place != self.me:
+                chances[place] = [0.0] * 52
+        totals = list(map(sum, zip(chances[self.me], *scaled.values())))  # noqa: B905
+        while not all(totals):  # we were sure of a card's place, and wrong
+            number = totals.index(0)
+            totals[number] = sum(hidden)
+            for place, here in scaled.items():
+                here[number] = hidden[place]
+        for place, here in scaled.items():
+            chances[place] = list(map(truediv, here, totals))
+
+    def _hidden_sizes(self):
+        return [0 if place == self.me else size for place, size in enumerate(self.sizes)]
 
     def _pin(self, cards, place):
         for card in cards:
-            self.where[card] = [0.0] * len(self.sizes)
-            self.where[card][place] = 1.0
+            number = NUMBER[card]
+            for here in self.chances:
+                here[number] = 0.0
+            self.chances[place][number] = 1.0
 
     def _spill(self, share, source, target):
-        for chances in self.where.values():
-            moved = chances[source] * share
-            chances[source] -= moved
-            chances[target] += moved
+        chances = self.chances
+        moved = [chance * share for chance in chances[source]]
+        chances[source] = list(map(sub, chances[source], moved))
+        chances[target] = list(map(add, chances[target], moved))
 
     def _resize(self, count, source, target):
         self.sizes[source] -= count

@@ -1,5 +1,8 @@
 """Chooses the move after which we expect to beat the most rivals."""
 
+import math
+from functools import lru_cache
+
 from cards import PILE
 from race import Race
 
@@ -14,67 +17,81 @@ PATIENCE = 50  # plays without progress, after which the whim grows until the de
 
 def choose_play(request, table):
     """Never draws or picks up: a lie that is caught costs the same pile, and some are not."""
-    hand, race = request["hand"], Race(table)
+    race = Race(table, request["hand"])
+    turn = Turn(table, race, request["max_cards"])
     whim = WHIM * (1 + max(0, table.idle - PATIENCE))
-    options = []
+    best, choice = -math.inf, None
     if "pass" in request["actions"]:
-        options.append((race.value(race.our_turns(hand)), {"action": "pass"}))
-    for claim, cards in candidates(request, race):
-        value = weigh_play(table, race, hand, claim, cards) + whim * table.random.random()
-        options.append((value, {"action": "play", "claim": claim, "cards": cards}))
-    return max(options, key=lambda option: option[0])[1]
-
-
-def candidates(request, race):
-    """Under each claim: our worst cards, and the true ones, in each number worth trying."""
-    hand, most = request["hand"], request["max_cards"]
-    worst = race.worst_first(hand)
+        best, choice = race.value(race.our_turns()), {"action": "pass"}
     for claim in request["claims"]:
-        true_cards = [card for card in hand if card[0] == claim]
-        for count in sorted({*range(1, min(most, 4) + 1), most}):
-            yield claim, worst[:count]
-            if count <= len(true_cards):
-                yield claim, true_cards[:count]
+        for cards, value in turn.plays(claim):
+            value += whim * table.random.random()
+            if value > best:
+                best, choice = value, {"action": "play", "claim": claim, "cards": cards}
+    return choice
 
 
-def weigh_play(table, race, hand, claim, cards):
-    count, pile = len(cards), table.cards.sizes[PILE]
-    ours = race.our_turns([card for card in hand if card not in cards])
-    challengers = table.challengers(table.me, claim, count, race.rivals)
-    challenged = sum(challengers.values())
+class Turn:
+    """Weighs our plays. There are dozens, so what several of them share is worked out once."""
 
-    if table.plays_again(claim, count):
-        value = (1 - challenged) * race.value(ours - AGAIN)
-    else:
-        value = (1 - challenged) * race.value(ours, blocked(table, race, claim))
-    if any(card[0] != claim for card in cards):
-        return value + challenged * race.value(race.our_turns(hand, gained=pile))
-    for seat, chance in challengers.items():
-        value += chance * race.value(ours, {seat: race.their_turns(seat, gained=pile + count)})
-    return value
+    def __init__(self, table, race, most):
+        self.table, self.race = table, race
+        worst, counts = race.worst_first(), sorted({*range(1, min(most, 4) + 1), most})
+        self.worst = [(worst[:count], race.our_turns(worst[:count])) for count in counts]
+        self.pile = table.cards.sizes[PILE]
+        self.if_caught = race.value(race.our_turns(gained=self.pile))
+        self.plain_value = lru_cache(maxsize=None)(race.value)
+
+    def plays(self, claim):
+        """Our worst cards, and the true ones, in each number worth trying, with their values."""
+        table, race = self.table, self.race
+        true_cards = [card for card in race.hand if card[0] == claim]
+        holdings, block = table.holdings(race.rivals, claim), blocked(table, race, claim)
+        for worst, after_worst in self.worst:
+            count = len(worst)
+            truth, options = true_cards[:count], [(worst, after_worst)]
+            if len(truth) == count:
+                options.append((truth, race.our_turns(truth)))
+            challengers = table.challengers(table.me, count, holdings)
+            challenged = sum(challengers.values())
+            for cards, ours in options:
+                value = (1 - challenged) * self._if_it_stands(claim, count, ours, block)
+                if cards == truth:
+                    for seat, chance in challengers.items():
+                        theirs = race.their_turns(seat, gained=self.pile + count)
+                        value += chance * race.value(ours, {seat: theirs})
+                else:
+                    value += challenged * self.if_caught
+                yield cards, value
+
+    def _if_it_stands(self, claim, count, ours, block):
+        if self.table.plays_again(claim, count):
+            return self.plain_value(ours - AGAIN)
+        return self.race.value(ours, block) if block else self.plain_value(ours)
 
 
 def blocked(table, race, claim):
     """The next seat's turns, if it is down to one card and this claim may force it to lie."""
-    seat = table.seats_after(table.me)[0]
+    seat = next(iter(race.rivals))
     if table.cards.sizes[seat] > 1:
         return {}
     return {seat: race.rivals[seat] + BLOCK * table.cards.lacking(seat, table.claims_after(claim))}
 
 
 def choose_challenge(request, table):
-    hand, play, pile = request["hand"], request["last_play"], request["pile_size"]
-    seat, count, race = play["seat"], play["count"], Race(table)
+    play, pile = request["last_play"], request["pile_size"]
+    seat, count, race = play["seat"], play["count"], Race(table, request["hand"])
     asked = table.seats_after(seat)
-    ours, theirs = race.our_turns(hand), race.their_turns(seat, gained=-count)
+    ours, theirs = race.our_turns(), race.their_turns(seat, gained=-count)
 
     stands = race.value(ours, {seat: theirs})
-    mistaken = race.value(race.our_turns(hand, gained=pile), {seat: theirs})
+    mistaken = race.value(race.our_turns(gained=pile), {seat: theirs})
     lead = LEAD if asked[0] == table.me else 0
     exposed = race.value(ours - lead, {seat: race.their_turns(seat, gained=pile - count)})
 
     # A lie that a later seat will expose anyway is not worth our risk.
-    later = table.challengers(seat, play["claim"], count, asked[asked.index(table.me) + 1 :])
+    holdings = table.holdings(asked[asked.index(table.me) + 1 :], play["claim"])
+    later = table.challengers(seat, count, holdings)
     lie = table.lie_chance()
     gain = lie * (1 - sum(later.values())) * (exposed - stands)
     loss = (1 - lie) * (stands - mistaken)

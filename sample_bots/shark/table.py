@@ -55,12 +55,14 @@ class Table:
     def is_last_cards(self, seat, count):
         return count == self.cards.sizes[seat] and not self.cards.sizes[STOCK]
 
-    def challengers(self, player, claim, count, asked):
+    def holdings(self, seats, rank):
+        return {seat: self.cards.holding(seat, rank) for seat in seats}
+
+    def challengers(self, player, count, holdings):
         """For each seat asked in turn, the chance that it is the one to challenge this play."""
         last_cards = self.is_last_cards(player, count)
         chances, still_asking = {}, 1.0
-        for seat in asked:
-            holding = self.cards.holding(seat, claim)
+        for seat, holding in holdings.items():
             doubt = self.habits[seat].challenge_chance(count, holding, last_cards)
             chances[seat] = still_asking * doubt
             still_asking *= 1 - doubt
