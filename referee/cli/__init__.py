@@ -1,5 +1,7 @@
 """The commands. Each imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -77,6 +79,9 @@ def _options(
 def main() -> None:
     # The ratings' matrices are small, and a pool of threads would only take cores from bots.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Most of a command's objects are its modules', and looking for garbage among them finds none.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

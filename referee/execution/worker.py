@@ -129,6 +129,7 @@ def tune() -> None:
 
 def main() -> None:
     tune()
+    gc.freeze()  # the modules, which the collector would go through again and again
     signal.signal(signal.SIGTERM, _stop)
     die_with_parent()
     connection = Connection(int(sys.argv[1]))

@@ -1,7 +1,8 @@
 """A process that clears up after this one, however this one ends.
 
 It is told what each bot would leave behind, before that is made. When its pipe closes, which even
-SIGKILL brings about, it removes whatever was not released.
+SIGKILL brings about, it removes whatever was not released. That is seldom anything, so it
+imports what the removal needs only then.
 """
 
 import atexit
@@ -18,8 +19,6 @@ from functools import cache
 from typing import NamedTuple
 
 from referee.errors import HostError
-from referee.sandbox import procfs
-from referee.sandbox.scratch import remove_folder
 from referee.spawn import own_module
 
 _tickets = itertools.count()
@@ -37,9 +36,11 @@ class Remains(NamedTuple):
         for cgroup in self.cgroups:
             _remove_cgroup(cgroup)
         if self.folder:
+            from referee.sandbox.scratch import remove_folder
+
             remove_folder(self.folder)
         if self.container:
-            from referee.sandbox.docker_engine import remove_container  # slow to import
+            from referee.sandbox.docker_engine import remove_container
 
             with suppress(HostError):
                 remove_container(self.container)
@@ -62,6 +63,8 @@ def _remove_cgroup(path: str) -> None:
 
 
 def _kill_members(cgroup: str) -> None:
+    from referee.sandbox import procfs
+
     for pid in procfs.read(f"{cgroup}/cgroup.procs").split():
         with suppress(ProcessLookupError):
             if int(pid):  # 0 is one in another namespace
