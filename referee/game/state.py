@@ -252,10 +252,13 @@ class Game:
         if held < HAND_SIZE and self.stock:
             self._draw(seat, HAND_SIZE - held)
         elif not held:
-            self.out.append(seat)
-            self._after = [self._after[seat] if after == seat else after for after in self._after]
-            self._idle_turns = -1
-            self._announce(Out(seat))
+            self._go_out(seat)
+
+    def _go_out(self, seat: int) -> None:
+        self.out.append(seat)
+        self._after = [self._after[seat] if after == seat else after for after in self._after]
+        self._idle_turns = -1
+        self._announce(Out(seat))
 
     def _again(self, player: int) -> int:
         return self._after[player] if player in self.out else player

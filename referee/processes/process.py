@@ -22,7 +22,7 @@ _SPARE_CPU_PER_GAME = 1000 * MS  # for JIT and GC threads
 _TIME_TO_EXIT = 250 * MS
 
 _SHORT_READ = 448  # bytes: small enough for Python's own allocator
-_BRACE, _NEWLINE = b"{\n"
+_BRACE = ord("{")
 
 Silence = Literal["ended", "busy", "idle", "unfinished", "not_reading"]
 
@@ -89,13 +89,14 @@ class BotProcess:
             sent = 0
         if sent == len(request) and not self.lines.pending:
             # On one core, a quick bot has often answered by the time that the write returns.
-            chunk = self._read(_SHORT_READ)
+            read = self._read
+            chunk = read(_SHORT_READ)
             if chunk is None and self._poller.poll(self._lap_ms) == self._only_a_reply:
-                chunk = self._read(_SHORT_READ)
+                chunk = read(_SHORT_READ)
             if chunk:
                 elapsed = monotonic_ns() - started
-                whole = chunk[0] == _BRACE and chunk[-1] == _NEWLINE and _NEWLINE not in chunk[:-1]
-                if whole and elapsed < self._lap_ns:
+                _, newline, more = chunk.partition(b"\n")
+                if newline and not more and chunk[0] == _BRACE and elapsed < self._lap_ns:
                     self.charged = elapsed
                     self._may_use += elapsed
                     return chunk

@@ -81,13 +81,13 @@ class Reply(Struct, gc=False):
 
 
 encode = msgspec.json.Encoder().encode
-_encode_lines = msgspec.json.Encoder().encode_lines
+encode_lines = msgspec.json.Encoder().encode_lines
 
 
 def request_line(game: Game, request_id: int, time_ms: int) -> bytes:
     """The request for the seat that decides next. Its events are then told, and are dropped."""
     request = next_request(game, request_id, time_ms)
-    line = _encode_lines((request,))
+    line = encode_lines((request,))
     request.events.clear()
     return line
 
