@@ -11,7 +11,7 @@ from referee.game.state import Game
 from referee.game.view import View
 from referee.valepaska.messages import Message, events_of, rules_of
 from referee.valepaska.routes import ASIDE, PILE, STOCK, TOP, Routes, Step
-from referee.valepaska.sampling import fill_in, replay
+from referee.valepaska.sampling import fill_in, rebuild
 
 
 class Knowledge:
@@ -69,7 +69,7 @@ class Knowledge:
         self._routes.extend(self._steps)
         chance = honesty if callable(honesty) else lambda _: honesty
         cards = fill_in(self._steps, self._routes, random or Random(), chance)
-        return replay(self.rules, self.players, self.events, self._steps, cards, self._asked)
+        return rebuild(self.rules, self.players, self.events, self._steps, cards, self._asked)
 
     def _clear_table(self) -> None:
         places = range(self.players + 4)  # the seats, and from the end those that have names

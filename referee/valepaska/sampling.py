@@ -81,7 +81,7 @@ class _Blanks:
         return self._names
 
 
-def replay(
+def rebuild(
     rules: Rules,
     players: int,
     events: list[Message],
