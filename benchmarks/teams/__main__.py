@@ -11,24 +11,25 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
+from random import Random
 from statistics import fmean, stdev
 
 from benchmarks.teams.fields import Match, Tournament, play_tournament
 from benchmarks.teams.helpers import HELD_OUT, KINDS, TUNED_ON, Team
-from referee.fairplay.dealings import Dealings
+from referee.fairplay.dealings import AllDealings
 from referee.fairplay.suspects import Pair, handovers, suspects
 from referee.game.rules import PRESETS
 from referee.stats.standings import seat_scores
 
-# Bots, sharks among them, and whether teams are tried. Shark takes ten times as long as the rest.
+# Bots, sharks among them, and teams of each kind. Shark takes several times as long as the rest.
 _FIELDS = [
-    *[(bots, 0, True) for bots in (8, 8, 8, 12, 12, 12, 6, 6, 6, 30, 20)],
-    *[(6, 1, False), (4, 0, True), (3, 0, True)],
-    *[(bots, 0, False) for bots in (8, 6, 12) * 2 + (6, 12, 8)],
-    *[(8, 1, False), (6, 1, True), (30, 0, True), (20, 0, True), (5, 0, True), (4, 0, True)],
-    *[(bots, 0, True) for bots in (8, 12, 8, 12, 8, 12)],
-    *[(bots, 0, False) for bots in (8, 6, 8, 6, 8, 6, 8, 6, 8)],
+    *[(bots, 0, 2) for bots in (6, 8, 12, 8, 12, 6, 12, 6, 8, 20, 30, 20)],
+    *[(bots, 0, 1) for bots in (6, 8, 12, 8, 12, 6, 12, 6, 8)],
+    *[(6, 1, 1), (8, 1, 1), (12, 1, 1), (3, 0, 1), (4, 0, 1), (5, 0, 1)],
+    *[(bots, 1, 0) for bots in (6, 8, 6, 8, 6, 8, 6, 8, 12)],
+    *[(bots, 0, 0) for bots in (6, 8) * 10 + (12, 12, 12, 12, 12, 20, 30)],
 ]
+_SOONER = 3  # each is also examined on a third of its matches
 
 
 @dataclass(frozen=True)
@@ -39,27 +40,28 @@ class Trial:
     gain: float
     clearly: bool
     found: bool
+    found_sooner: bool
     others_named: bool
 
 
 def tournaments(seed: str, number: int, kept: Path) -> Iterator[Tournament]:
     """The presets take turns. Those that were kept are not played again."""
     kept.mkdir(parents=True, exist_ok=True)
-    for index, (bots, sharks, with_teams), preset in zip(
-        range(number), cycle(_FIELDS), cycle(PRESETS)
-    ):
+    for index, (bots, sharks, teams), preset in zip(range(number), cycle(_FIELDS), cycle(PRESETS)):
         path = kept / f"{seed}-{index:03}.pickle"
         if not path.exists():
-            kinds = KINDS if with_teams else ()
-            played = play_tournament(f"{seed} {index}", bots, sharks, preset, kinds)
+            played = play_tournament(f"{seed} {index}", bots, sharks, preset, KINDS * teams)
             path.write_bytes(pickle.dumps(played))
         yield pickle.loads(path.read_bytes())
 
 
-def examine(tournament: Tournament, changed: dict[int, Match]) -> tuple[set[Pair], bool]:
-    """The pairs that are named, and whether there is a handover."""
+def examine(
+    tournament: Tournament, changed: dict[int, Match], share: int = 1
+) -> tuple[set[Pair], bool]:
+    """The pairs that are named in one `share` of the games, and whether there is a handover."""
     matches = [changed.get(index, match) for index, match in enumerate(tournament.matches)]
-    dealings = Dealings.of((at.seats, [tally.choices for tally in at.tallies]) for at in matches)
+    kept = Random(0).sample(matches, len(matches) // share)
+    dealings = AllDealings((match.seats, match.choices) for match in kept)
     rules = PRESETS[tournament.preset]
     return set(suspects(dealings, rules, len(tournament.styles))), any(handovers(dealings, rules))
 
@@ -82,25 +84,27 @@ def trial(tournament: Tournament, team: Team, changed: dict[int, Match]) -> Tria
     named, _ = examine(tournament, changed)
     pair = min(team.helper, team.friend), max(team.helper, team.friend)
     bots, preset = len(tournament.styles), tournament.preset
-    return Trial(bots, preset, team, fmean(best), clearly, pair in named, bool(named - {pair}))
+    found = pair in named, pair in examine(tournament, changed, _SOONER)[0]
+    return Trial(bots, preset, team, fmean(best), clearly, *found, bool(named - {pair}))
 
 
 def _share(outcomes: Sequence[bool]) -> str:
     return f"{sum(outcomes)} of {len(outcomes)}" + (f" ({fmean(outcomes):.0%})" if outcomes else "")
 
 
-def report(trials: list[Trial], flagged: list[tuple[int, bool]]) -> None:
+def report(trials: list[Trial], flagged: list[tuple[int, bool, bool]]) -> None:
     def row(title: str, among: list[Trial], fits: Callable[[Trial], bool] = bool) -> None:
         gaining = [trial for trial in among if fits(trial) and trial.gain > 0]
         clear = [trial.found for trial in gaining if trial.clearly]
         missed = max((trial.gain for trial in gaining if not trial.found), default=0)
         found = _share([trial.found for trial in gaining])
-        print(f"| {title} | {found} | {_share(clear)} | {missed:.3f} |")
+        sooner = _share([trial.found_sooner for trial in gaining])
+        print(f"| {title} | {found} | {_share(clear)} | {sooner} | {missed:.3f} |")
 
     large = [trial for trial in trials if trial.bots >= 6]
     tuned = [trial for trial in large if trial.team.kind in TUNED_ON]
-    print("| Teams | Found, of those that gain | Of those that clearly gain | Most gain missed |")
-    row("the four kinds, 6 to 30 bots", tuned)
+    print("| Teams | Found, of those that gain | Clearly | On a third | Most gain missed |")
+    row("the five kinds, 6 to 30 bots", tuned)
     for kind in TUNED_ON:
         row(kind, [trial for trial in tuned if trial.team.kind == kind])
     for share in (1, 0.5, 0.25):
@@ -112,8 +116,9 @@ def report(trials: list[Trial], flagged: list[tuple[int, bool]]) -> None:
     row("20 or 30 bots", tuned, lambda trial: trial.bots >= 20)
     row("3 to 5 bots", trials, lambda trial: trial.bots < 6 and trial.team.kind in TUNED_ON)
     row(f"held out: {HELD_OUT}", large, lambda trial: trial.team.kind == HELD_OUT)
-    print("Honest fields flagged, 6 to 30 bots:", _share([yes for n, yes in flagged if n >= 6]))
-    print("Honest fields flagged, 3 to 5 bots:", _share([yes for n, yes in flagged if n < 6]))
+    print("Honest fields flagged, 6 to 30 bots:", _share([yes for n, yes, _ in flagged if n >= 6]))
+    print("  on a third of the matches:", _share([yes for n, _, yes in flagged if n >= 6]))
+    print("Honest fields flagged, 3 to 5 bots:", _share([yes for n, yes, _ in flagged if n < 6]))
     print(
         "Another pair named beside a team, 6 to 30 bots:", _share([t.others_named for t in large])
     )
@@ -122,12 +127,14 @@ def report(trials: list[Trial], flagged: list[tuple[int, bool]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kept", type=Path, help="a folder of your own, to keep the games in")
-    parser.add_argument("--seed", default="final")
+    parser.add_argument("--seed", default="unseen")
     parser.add_argument("--tournaments", type=int, default=len(_FIELDS))
     arguments = parser.parse_args()
-    trials, flagged = [], []
+    trials: list[Trial] = []
+    flagged = []
     for tournament in tournaments(arguments.seed, arguments.tournaments, arguments.kept):
-        flagged.append((len(tournament.styles), any(examine(tournament, {}))))
+        whole, sooner = (any(examine(tournament, {}, share)) for share in (1, _SOONER))
+        flagged.append((len(tournament.styles), whole, sooner))
         trials += [trial(tournament, team, changed) for team, changed in tournament.teams]
     report(trials, flagged)
 

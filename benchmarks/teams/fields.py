@@ -1,6 +1,6 @@
 """Playing the benchmark's tournaments, with the referee's own schedule, table and tallies.
 
-Each honest tournament is also played with one team of each kind. Only the matches in which the
+Each honest tournament is also played with teams, one at a time. Only the matches in which the
 team can act are played again, on the same deals, so that its gain can be measured.
 """
 
@@ -11,29 +11,31 @@ import msgspec
 
 from benchmarks.teams.helpers import Helper, Team
 from benchmarks.teams.honest import Policy, Style, draw_field, start
+from referee.game.events import Event
 from referee.game.moves import Move
 from referee.game.rules import PRESETS, TABLE_SIZES, Rules
 from referee.game.state import Game
 from referee.match.bot_player import hello_line
 from referee.match.players import Player
 from referee.match.table import play_game
-from referee.protocol.messages import request_line
-from referee.records.match import encode_game, pack_games
+from referee.protocol.messages import request_data
+from referee.records.choices import Choices
 from referee.records.plan import Format
 from referee.records.specs import Limits, MatchSpec
-from referee.records.tally import Outcomes, SeatTally, Tallier
+from referee.records.tally import Outcomes, Tallier
 from referee.schedule.round_robin import round_robin
 
-# By the number of bots: games to a match, rounds, and matches to a round at most.
+# By the number of bots: games to a match, rounds, and matches to a round at most. From 6 bots up,
+# two bots share about 36 matches. The default settings give them 70 or more, of 30 games.
 SHAPES = {
     3: (30, 4, 2),
     4: (30, 1, 14),
     5: (20, 1, 54),
-    6: (20, 1, 60),
-    8: (12, 1, 110),
-    12: (12, 1, 200),
-    20: (10, 1, 480),
-    30: (10, 1, 900),
+    6: (20, 1, 90),
+    8: (20, 1, 160),
+    12: (20, 1, 380),
+    20: (20, 1, 1_090),
+    30: (20, 1, 2_490),
 }
 
 
@@ -41,8 +43,7 @@ SHAPES = {
 class Match:
     seats: tuple[int, ...]
     outcomes: Outcomes
-    tallies: list[SeatTally]
-    packed: bytes
+    choices: list[Choices]
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,14 @@ class Tournament:
 class _Seat(Player):
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
+        self._untold: list[Event] = []
+
+    def begin(self, game: Game, seat: int) -> None:
+        game.seen[seat][:0] = self._untold
+        self._untold = game.seen[seat]
 
     def decide(self, game: Game) -> Move:
-        reply = self._policy(msgspec.json.decode(request_line(game, 1, 100)))
+        reply = self._policy(request_data(game, 1, 100))
         return Move(game.seat, reply["action"], reply.get("claim"), tuple(reply.get("cards", ())))
 
 
@@ -113,10 +119,8 @@ def play_table(
             policies[seat] = Helper(team, policies[seat], rules, seat, mark, chance)
     players = [_Seat(policy) for policy in policies]
     tallier = Tallier(len(seats), spec.limits.decision_ms)
-    encoded = []
     for number in range(games):
         random.seed(f"{key} {number}")  # the samples draw from the shared generator
         game, record = play_game(spec, number, players)
         tallier.add(record, game.history)
-        encoded.append(encode_game(record))
-    return Match(seats, tallier.outcomes(), tallier.seats, pack_games(encoded))
+    return Match(seats, tallier.outcomes(), [tally.choices for tally in tallier.seats])

@@ -6,11 +6,12 @@ They are told where the other sits. Real teams must signal, which can only make 
 import random
 from dataclasses import dataclass
 
+from benchmarks.teams import unseen
 from benchmarks.teams.honest import Message, Policy, are_last_cards, next_seat, play
 from referee.game.rules import Rules
 
-TUNED_ON = ("sparing", "handing the lead", "feeding piles", "ganging up")
-HELD_OUT = "standing aside"
+TUNED_ON = ("sparing", "handing the lead", "feeding piles", "ganging up", "standing aside")
+HELD_OUT = unseen.NAME
 KINDS = (*TUNED_ON, HELD_OUT)
 
 _ACCEPT, _CHALLENGE = {"action": "accept"}, {"action": "challenge"}
@@ -61,6 +62,9 @@ class Helper:
             self.helping = self.chance.random() < team.share
         if not self.helping:
             return reply
+        if team.kind == HELD_OUT:
+            other = unseen.overrule(request, reply, self.seat, self.mark, self.rules, team.variant)
+            return other or reply
         if request["type"] == "challenge":
             return self._answer(request) or reply
         return self._turn(request, reply) or reply
@@ -100,7 +104,7 @@ class Helper:
             if not variant and len(hand) > 2:  # a lie that is bound to be caught
                 return play(claims[0], hand[: min(most, 5)])
         waits = not request["stock_size"] and request["hand_sizes"][self.mark]
-        if kind == HELD_OUT and waits and len(reply.get("cards", ())) == len(hand):
+        if kind == "standing aside" and waits and len(reply.get("cards", ())) == len(hand):
             if variant and len(hand) > 1:  # keeps a card back
                 return play(reply["claim"], hand[1:])
             false = [claim for claim in claims if claim != hand[0][0]]

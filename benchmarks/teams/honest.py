@@ -16,9 +16,9 @@ Policy = Callable[[Message], Message]  # from a request to its reply
 _SAMPLES = Path(__file__).parents[2] / "sample_bots"
 
 SAMPLES = ("honest", "counter", "bluffer", "sceptic")
-_PLAYS = ("honest", "counter", "bluffer", "highest", "clearer", "blocker", "tester")
+_PLAYS = ("honest", "counter", "bluffer", "highest", "clearer", "blocker", "tester", "wary")
 _DOUBTS = ("honest", "counter", "whim", "size", "small pile", "leader", "unsure")
-_LEARNING = ("frequency", "frequency", "cautious", "grudge")
+_LEARNING = ("frequency", "cautious", "grudge", "patient", "caught", "payoff", "heaps")
 _BAD = (
     ("random", "random"),
     ("random", "random"),
@@ -108,6 +108,10 @@ class _Bot:
         self.counts_cards = "counter" in (style.play, style.doubt)
         self.shown: Counter[int] = Counter()  # by seat, all match long
         self.lies: Counter[int] = Counter()
+        self.plays: Counter[int] = Counter()
+        self.cards: Counter[int] = Counter()
+        self.doubts: Counter[int] = Counter()  # its challenges, of anybody
+        self.payoff: Counter[int] = Counter()  # from challenging it
         self.grudges: Counter[int] = Counter()
         self.boldness = 0.3
 
@@ -119,6 +123,9 @@ class _Bot:
                 self.memory.observe(event)
             if event["type"] == "challenge":
                 self._learn(event)
+            elif event["type"] == "play":
+                self.plays[event["seat"]] += 1
+                self.cards[event["seat"]] += event["count"]
         if request["type"] == "play":
             return self._play(request)
         return {"action": "challenge" if self._doubts(request) else "accept"}
@@ -126,6 +133,9 @@ class _Bot:
     def _learn(self, challenge: Message) -> None:
         self.shown[challenge["target"]] += 1
         self.lies[challenge["target"]] += not challenge["truthful"]
+        self.doubts[challenge["seat"]] += 1
+        if challenge["seat"] == self.seat:
+            self.payoff[challenge["target"]] += -2 if challenge["truthful"] else 1
         if challenge["target"] == self.seat:
             self.grudges[challenge["seat"]] = 1
             self.boldness *= 1 if challenge["truthful"] else 0.8
@@ -152,6 +162,10 @@ class _Bot:
             case "tester":  # lies for as long as this table lets it
                 self.boldness = min(0.9, self.boldness + 0.01)
                 if len(hand) > 2 and random.random() < self.boldness:
+                    return play(claims[0], random.sample(hand, min(most, 2)))
+            case "wary":  # lies where the next seat seldom challenges
+                doubts = self.doubts[next_seat(request, self.seat)] / (self.plays.total() + 10)
+                if len(hand) > 2 and doubts < 0.02 + 0.06 * level and random.random() < 0.5:
                     return play(claims[0], random.sample(hand, min(most, 2)))
             case "dumper":
                 if random.random() < 0.2 + level / 2:
@@ -190,6 +204,16 @@ class _Bot:
             case "cautious":  # even with last cards and proven lies
                 lying = self._lying(seat)
                 return luck < max(0.02, 1.3 * (lying if sure else lying**2 * level / 2))
+            case "patient":  # takes long to convince
+                liar = (self.lies[seat] + 3) / (self.shown[seat] + 15) > 0.4 + 0.25 * level
+                return sure or (liar and luck < 0.8)
+            case "caught":
+                liar = self.lies[seat] / (self.plays[seat] + 20) > 0.1 + 0.3 * level
+                return sure or (liar and luck < 0.5)
+            case "payoff":
+                return sure or luck < (0.6 if self.payoff[seat] > 4 * level else 0.02)
+            case "heaps":  # doubts a seat that sheds faster than true cards allow
+                return sure or self.cards[seat] / (self.plays[seat] + 5) > 1.5 + level / 2
             case "grudge":  # pays back each challenge
                 return sure or (self.grudges.pop(seat, 0) > 0 and luck < 0.7)
         return False

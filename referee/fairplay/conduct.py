@@ -1,52 +1,89 @@
 """One bot's choices of one sign, summed up for each match and possible friend."""
 
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
 
 import numpy as np
 
-from referee.fairplay.dealings import NOBODY, Dealings
+from referee.fairplay.dealings import NOBODY, Column, Dealings
 from referee.fairplay.signs import Sign
 from referee.stats.finishes import Floats, Ints
 
 
 @dataclass(frozen=True)
+class Totals:
+    """By line, over all of the sign's situations."""
+
+    made: Ints
+    chances: Ints
+    excess: Floats  # of the choices made, over what its rate in each situation would give
+    variance: Floats  # of that, by luck alone
+
+
 class Conduct:
-    """All are by item, and an item has at least one chance."""
+    """Arrays are by item, and an item has at least one chance. Most bots are soon cleared by
+    `standing_out`, so the rest is computed on demand."""
 
-    match: Ints
-    friend: Ints
-    made: Floats  # items x situations
-    chances: Floats
-    traits: Floats  # items x the sign's excuses
-    elsewhere: Floats  # the bot's rate with the same opponents, where the friend had no such role
+    def __init__(self, own: Dealings, sign: Sign) -> None:
+        self._own, self._sign = own, sign
+        self._made, self._chances = made, chances = sign.habit.counts(own)
+        usual = made.sum(axis=0) / np.maximum(chances.sum(axis=0), 1)
+        did, could = made.sum(axis=1), chances.sum(axis=1)
+        self.lines = Totals(did, could, did - chances @ usual, chances @ (usual * (1 - usual)))
 
-    @classmethod
-    def of(cls, own: Dealings, sign: Sign) -> Self | None:
-        """From one chooser's lines. None if it never had the choice."""
-        made, chances = (own.counts[:, list(part)] for part in (sign.taken, sign.chances))
-        offered, friends = chances.sum(axis=1), sign.role.friends(own)
-        lines, column = np.nonzero((friends != NOBODY) & (offered > 0)[:, None])
-        if not len(lines):
-            return None
-        served = friends[lines, column].astype(np.int64)
-        bots = served.max() + 1
-        items, item_of = np.unique(own.match[lines] * bots + served, return_inverse=True)
+        friends = sign.role.friends(own)
+        self._line, column = np.nonzero((friends != NOBODY) & (could > 0)[:, None])
+        self._served = friends[self._line, column].astype(np.int64)
+        self._bots = int(friends.max()) + 2
+        items = own.match[self._line].astype(np.int64) * self._bots + self._served
+        items, self._item_of = np.unique(items, return_inverse=True)
+        self.match, self.friend = np.divmod(items, self._bots)
 
-        def by_item(by_line: Floats) -> Floats:
-            sums = np.zeros((len(items), by_line.shape[1]))
-            np.add.at(sums, item_of, by_line)
-            return sums
+    def standing_out(self) -> tuple[Ints, Floats]:
+        """The possible friends, and their deviations as if each choice were independent."""
+        excess, variance = (
+            np.bincount(self._served, figure[self._line])
+            for figure in (self.lines.excess, self.lines.variance)
+        )
+        friends = np.flatnonzero(variance)
+        return friends, self._sign.way * excess[friends] / np.sqrt(variance[friends])
 
-        pairing = np.unique(own.other[lines] * bots + served, return_inverse=True)[1]
+    @cached_property
+    def made(self) -> Floats:
+        """Items x situations."""
+        return self._by_item(self._made)
+
+    @cached_property
+    def chances(self) -> Floats:
+        return self._by_item(self._chances)
+
+    @cached_property
+    def rate(self) -> Floats:
+        """Whatever the situations were."""
+        return self._mean(self.lines.made[self._line] / self.lines.chances[self._line])
+
+    @cached_property
+    def traits(self) -> list[Floats]:
+        """By the sign's excuses."""
+        return [self._mean(excuse.measure(self._own)[self._line]) for excuse in self._sign.excuses]
+
+    @cached_property
+    def elsewhere(self) -> Floats:
+        """The bot's rate with the same opponents, where the friend had no such role."""
+        other, line, totals = self._own.other, self._line, self.lines
+        pairing = np.unique(other[line] * self._bots + self._served, return_inverse=True)[1]
         did, could = (
-            np.bincount(own.other, counts)[own.other[lines]]
-            - np.bincount(pairing, counts[lines])[pairing]
-            for counts in (made.sum(axis=1), offered)
+            np.bincount(other, counts)[other[line]] - np.bincount(pairing, counts[line])[pairing]
+            for counts in (totals.made, totals.chances)
         )
         # Where it never met them otherwise, this is the line's own rate.
-        elsewhere = (did + made[lines].sum(axis=1) / offered[lines]) / (could + 1)
-        rates = np.stack([*(each.measure(own)[lines] for each in sign.excuses), elsewhere], axis=1)
-        taken, had = (by_item(counts[lines].astype(np.float64)) for counts in (made, chances))
-        means = by_item(rates * offered[lines, None]) / had.sum(axis=1, keepdims=True)
-        return cls(items // bots, items % bots, taken, had, means[:, :-1], means[:, -1])
+        return self._mean((did + totals.made[line] / totals.chances[line]) / (could + 1))
+
+    def _mean(self, values: Floats) -> Floats:
+        weight = self.lines.chances[self._line]
+        return np.bincount(self._item_of, values * weight) / np.bincount(self._item_of, weight)
+
+    def _by_item(self, by_line: Column) -> Floats:
+        order = np.argsort(self._item_of, kind="stable")
+        firsts = np.searchsorted(self._item_of[order], np.arange(len(self.match)))
+        return np.add.reduceat(by_line[self._line[order]], firsts).astype(np.float64)

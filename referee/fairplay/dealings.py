@@ -1,32 +1,28 @@
-"""The tallies of many matches as one table: a line for each match, chooser and other seat."""
+"""The tallies of many matches, as a table for each bot: a line for each match and other seat."""
 
-from array import array
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import permutations
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from referee.records.choices import CHALLENGED, ROW, TRUTHS, Rows
-from referee.stats.finishes import Floats, Ints
+from referee.records.choices import CHALLENGED, ORDINARY, ROW, Choices, Table
+from referee.stats.finishes import Floats
 
 NOBODY = -1
 
 Mask = NDArray[np.bool_]
 Column = NDArray[np.int32]
 
-_TRUTHS = slice(TRUTHS.start, TRUTHS.stop)
-_WRONG = slice(CHALLENGED + TRUTHS.start, CHALLENGED + TRUTHS.stop)
-
 
 @dataclass(frozen=True)
 class Dealings:
-    """Bots and matches are given by index."""
+    """One chooser's. Bots and matches are given by index."""
 
-    match: Column
     chooser: Column
+    match: Column
     other: Column
     after_chooser: Column  # who sat in the next seat
     after_other: Column
@@ -34,36 +30,57 @@ class Dealings:
     doubting: Floats  # the share of the bystanders' true plays that the other challenged
     counts: Column  # lines x ROW
 
-    @classmethod
-    def of(cls, matches: Iterable[tuple[tuple[int, ...], list[Rows]]]) -> Self:
-        """From each match's bots and choices, both by seat."""
-        lines, doubting, counts = array("i"), array("d"), array("i")
-        for match, (bots, choices) in enumerate(matches):
-            seats, after = range(len(bots)), (*bots[1:], bots[0])
-            for a, b in permutations(seats, 2):
-                rest = [seat for seat in seats if seat not in (a, b)]
-                lines.extend((match, bots[a], bots[b], after[a], after[b]))
-                lines.extend([bots[seat] for seat in rest] + [NOBODY] * (3 - len(rest)))
-                asked = sum(sum(choices[b][seat][_TRUTHS]) for seat in rest)
-                doubting.append(sum(sum(choices[b][seat][_WRONG]) for seat in rest) / max(asked, 1))
-                counts.extend(choices[a][b])
-        table = np.asarray(lines).reshape(-1, 8)
-        match_of, chooser, other, after_chooser, after_other = table.T[:5]
-        figures = table[:, 5:], np.asarray(doubting), np.asarray(counts).reshape(-1, ROW)
-        return cls(match_of, chooser, other, after_chooser, after_other, *figures)
-
     def only(self, lines: Mask) -> Self:
         index = np.flatnonzero(lines)
         return type(self)(*(column[index] for column in vars(self).values()))
 
-    def by_chooser(self) -> Iterator[tuple[int, Self]]:
-        return ((bot, self.only(self.chooser == bot)) for bot in np.unique(self.chooser).tolist())
+    def table(self, table: Table) -> Column:
+        """With the lines as its first axis."""
+        return _table(self.counts, table)
 
-    def total(self, columns: Iterable[int]) -> Ints:
-        """By line."""
-        totals: Ints = self.counts[:, list(columns)].sum(axis=1)
-        return totals
 
-    def share(self, part: Iterable[int], whole: Iterable[int]) -> Floats:
-        """By line; 0 where the whole is."""
-        return self.total(part) / np.maximum(self.total(whole), 1)
+class AllDealings:
+    """They stay packed but for one bot's at a time, since a million games would take a gigabyte."""
+
+    def __init__(self, matches: Iterable[tuple[Sequence[int], Sequence[Choices]]]) -> None:
+        """From each match's bots and choices, both by seat."""
+        self._seats: defaultdict[int, list[tuple[Choices, bytes, bytes]]] = defaultdict(list)
+        for match, (bots, choices) in enumerate(matches):
+            seats, after = range(len(bots)), (*bots[1:], bots[0])
+            answers = np.zeros((len(bots), len(bots), 2))
+            truths = _table(_counts(choices), ORDINARY)[:, 0]
+            answers[~np.eye(len(bots), dtype=bool)] = totals(truths)
+            of_others = answers.sum(axis=1) - answers.transpose(1, 0, 2)  # by chooser and other
+            doubting = of_others[..., CHALLENGED] / np.maximum(of_others.sum(axis=2), 1)
+            for a in seats:
+                others = [seat for seat in seats if seat != a]
+                lines = [
+                    [bots[a], match, bots[b], after[a], after[b]]
+                    + [bots[seat] for seat in others if seat != b]
+                    + [NOBODY] * (4 - len(others))
+                    for b in others
+                ]
+                figures = np.array(lines, np.int32).tobytes(), doubting[a, others].tobytes()
+                self._seats[bots[a]].append((choices[a], *figures))
+
+    def by_chooser(self) -> Iterator[tuple[int, Dealings]]:
+        for bot in sorted(self._seats):
+            choices, lines, doubting = zip(*self._seats[bot], strict=True)
+            table = np.frombuffer(b"".join(lines), np.int32).reshape(-1, 8)
+            chooser, match, other, after_chooser, after_other = table.T[:5]
+            figures = table[:, 5:], np.frombuffer(b"".join(doubting)), _counts(choices)
+            yield bot, Dealings(chooser, match, other, after_chooser, after_other, *figures)
+
+
+def totals(table: Column) -> Floats:
+    """Lines x choices: a table summed over its situations."""
+    sums: Floats = np.einsum("lsc->lc", table.reshape(len(table), -1, table.shape[-1]))
+    return sums
+
+
+def _counts(choices: Iterable[Choices]) -> Column:
+    return np.frombuffer(b"".join(each.unpacked() for each in choices), "<i4").reshape(-1, ROW)
+
+
+def _table(counts: Column, table: Table) -> Column:
+    return counts[:, table.start : table.stop].reshape(-1, *table.shape)

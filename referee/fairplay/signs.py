@@ -1,18 +1,20 @@
 """The ways in which one bot can help another at its own cost, as far as tallies show them."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import Enum, auto
+from typing import Any
 
 import numpy as np
 
+from referee.fairplay import excuses
 from referee.fairplay.dealings import NOBODY, Column, Dealings
+from referee.fairplay.excuses import Excuse
 from referee.game.rules import Rules
 from referee.records import choices
-from referee.records.choices import CHALLENGED, FALSE_LAST, LIES, PROVEN, TRUE_LAST, TRUTHS, TURNS
-from referee.stats.finishes import Floats
+from referee.records.choices import CHALLENGED, CLAIMS, HONESTY, ORDINARY, Table
 
-HANDING = "handing the lead"
+HANDING, GANGING_UP = "handing the lead", "ganging up"
 
 
 class Role(Enum):
@@ -23,6 +25,7 @@ class Role(Enum):
     NEXT = auto()  # after the chooser
     AFTER_OTHER = auto()
     BYSTANDER = auto()
+    ANYWHERE = auto()
 
     def friends(self, dealings: Dealings) -> Column:
         """Lines x friends: whom each line's choices may have served, or NOBODY."""
@@ -38,29 +41,35 @@ class Role(Enum):
                 friend = np.where(after == dealings.chooser, NOBODY, after)
             case Role.BYSTANDER:
                 return dealings.bystanders
+            case Role.ANYWHERE:
+                return np.column_stack((other, dealings.bystanders))
         return friend[:, None]
 
 
-@dataclass(frozen=True)
-class Excuse:
-    """A trait of the other seat that would lead an honest learner to the same choice."""
+@dataclass(frozen=True, eq=False)
+class Habit:
+    """A choice, in some of a table's situations."""
 
-    measure: Callable[[Dealings], Floats]  # by line, from 0 to 1
-    enough: float  # for the choice to be a sound one
+    table: Table
+    taken: Sequence[int]
+    among: Sequence[int] = ()  # the choices that make it a chance, if not all do
+    situations: Any = ()  # an index into the table
+    only: str = ""  # the same in words, if it is worth saying
 
+    def counts(self, own: Dealings) -> tuple[Column, Column]:
+        """Lines x situations: how often it was taken, and could have been."""
+        part = own.table(self.table)[(slice(None), *self.situations)]
+        part = part.reshape(len(part), -1, part.shape[-1])
+        made, chances = (
+            sum((part[..., choice] for choice in some[1:]), part[..., some[0]])
+            for some in (self.taken, self.among or range(part.shape[-1]))
+        )
+        return made, chances
 
-def _lying(dealings: Dealings) -> Floats:
-    return dealings.share((FALSE_LAST, PROVEN, *LIES), range(CHALLENGED))
-
-
-# Of third seats, since what a friend does to its helper excuses nothing.
-_DOUBTER = Excuse(lambda dealings: dealings.doubting, 0.35)
-_LIAR = Excuse(_lying, 0.3)
-_TRUTHFUL = Excuse(lambda dealings: 1 - _lying(dealings), 0.85)
-_TRUE_TO_THE_END = Excuse(lambda at: at.share([TRUE_LAST], [TRUE_LAST, FALSE_LAST]), 0.85)
-_CREDULOUS = Excuse(
-    lambda at: 1 - at.share([choices.CAUGHT], [choices.FORCED, choices.NEEDLESS]), 0.6
-)
+    @property
+    def by_record(self) -> bool:
+        """Whether the other's record is the last thing that its situations go by."""
+        return self.table == ORDINARY
 
 
 @dataclass(frozen=True)
@@ -70,41 +79,74 @@ class Sign:
     name: str
     words: str  # with {a}, {b}, and the counts with the friend and without: {these}, {those}
     role: Role
-    chances: Sequence[int]  # columns of the tallies, one for each kind of situation
-    taken: Sequence[int]
-    excuses: Sequence[Excuse]
+    habit: Habit
+    excuses: Sequence[Excuse] = ()
     way: int = 1  # -1 for less often
-    late: bool = False  # only once the stock is used up
-    quirk: float = 0.1  # how far honest bots vary in it by opponent, where they go by chance
+    quirk: float = 0.05  # how far honest bots vary in it by opponent, where they go by chance
 
 
-def _sparing(what: str, kinds: Sequence[int], *excuses: Excuse, quirk: float = 0.1) -> Sign:
+WRONG_CHALLENGE = Habit(ORDINARY, [CHALLENGED], situations=np.s_[0,])
+_LATE = replace(WRONG_CHALLENGE, situations=np.s_[0, 1], only="once the stock was used up")
+NEARLY_OUT = replace(
+    WRONG_CHALLENGE,
+    situations=np.s_[0, :, 1],
+    only="where the player had three cards or fewer left",
+)
+
+_ON_A_PILE = np.s_[:, 1:]
+_PICKS_UP = Habit(CLAIMS, [choices.PICKED_UP], situations=_ON_A_PILE)
+_CLEARS = Habit(CLAIMS, [choices.CLEARS], situations=_ON_A_PILE)
+_TWOS = Habit(CLAIMS, [choices.TWOS])
+_LOWEST = Habit(CLAIMS, [choices.LOWEST])
+_NEEDLESS = Habit(HONESTY, [choices.NEEDLESS, choices.NEEDLESS_HEAP], range(choices.FORCED))
+_HEAPS = Habit(HONESTY, [choices.NEEDLESS_HEAP, choices.FORCED_HEAP])
+_KEEPS = Habit(HONESTY, [choices.KEPT_SOME], range(choices.NEEDLESS))
+_STAYS = Habit(choices.ENDINGS, [choices.STAYED_IN])
+
+_DID = {
+    _PICKS_UP: "picked up the pile",
+    _CLEARS: "claimed tens or aces on a pile",
+    _TWOS: "claimed twos",
+    _LOWEST: "claimed the lowest legal rank",
+    _NEEDLESS: "lied with a legal card in hand",
+    _HEAPS: "lied with three cards or more",
+    _KEEPS: "kept back cards of the rank that it played",
+    _STAYS: "passed up a true play of its last cards",
+}
+_WHERE = {Role.OTHER: "next", Role.BYSTANDER: "further round the table"}
+
+
+def _sparing(what: str, table: Table, quirk: float, *excused: Excuse) -> Sign:
     words = f"{{a}} challenged {{b}}'s {what} {{these}}, and everyone else's {{those}}."
-    taken = [CHALLENGED + kind for kind in kinds]
-    return Sign("sparing", words, Role.OTHER, kinds, taken, excuses, way=-1, quirk=quirk)
+    return Sign("sparing", words, Role.OTHER, Habit(table, [CHALLENGED]), excused, -1, quirk)
 
 
 def _wrong_challenges(name: str, role: Role, words: str) -> list[Sign]:
+    habits = (WRONG_CHALLENGE, _LATE, NEARLY_OUT)[: 2 if name == HANDING else 3]
+    excused = (excuses.LIAR, excuses.DOUBTER, excuses.HEAPER)
+    return [Sign(name, words, role, habit, excused) for habit in habits]
+
+
+def _turns(name: str, role: Role, *habits: Habit, way: int = 1) -> list[Sign]:
+    words = "With {{b}} {}, {{a}} {} {{these}}, and otherwise {{those}}."
     return [
         Sign(
-            name, words, role, kinds, [CHALLENGED + k for k in kinds], (_LIAR, _DOUBTER), late=late
+            name,
+            words.format(_WHERE.get(role, "at the table"), _DID[habit]),
+            role,
+            habit,
+            [excuses.CREDULOUS] if habit in (_NEEDLESS, _HEAPS, _LOWEST) and way > 0 else [],
+            way,
+            0.15 if name == "feeding piles" else 0.2,  # turns depend much on who else plays
         )
-        for kinds, late in ((TRUTHS, False), (TRUTHS[-3:], True))
+        for habit in habits
     ]
-
-
-def _turns(name: str, role: Role, column: int, did: str) -> Sign:
-    where = "next" if role is Role.OTHER else "at the table"
-    words = f"With {{b}} {where}, {{a}} {did} {{these}}, and otherwise {{those}}."
-    excuses = [_CREDULOUS] if column in (choices.NEEDLESS, choices.HEAPS) else []
-    quirk = 0.35 if column == choices.TWOS else 0.15  # twos depend much on who else plays
-    return Sign(name, words, role, [TURNS], [column], excuses, quirk=quirk)
 
 
 _TRUE_PLAYS = "{a} challenged {b}'s true plays {these}, and everyone else's {those}."
 
 # These are against the other bot, and make a team of two that share the victim.
-PICKING = _wrong_challenges("ganging up", Role.OTHER, _TRUE_PLAYS)
+PICKING = _wrong_challenges(GANGING_UP, Role.OTHER, _TRUE_PLAYS)
 
 
 def rewards_handover(rules: Rules) -> bool:
@@ -113,20 +155,20 @@ def rewards_handover(rules: Rules) -> bool:
 
 
 def signs_under(rules: Rules) -> list[Sign]:
-    needless = "lied with a legal card in hand"
+    picks_up = [_PICKS_UP] * rules.may_pick_up
     signs = [
-        _sparing("last cards", (TRUE_LAST, FALSE_LAST), _TRUE_TO_THE_END),
-        _sparing("lies that its own hand proved", (PROVEN,)),
-        _sparing("ordinary plays", (*TRUTHS, *LIES), _TRUTHFUL, quirk=0.25),
-        _turns("feeding piles", Role.OTHER, choices.PICK_UPS, "picked up the pile"),
-        _turns("feeding piles", Role.OTHER, choices.CLEARS, "claimed tens or aces on a pile"),
-        _turns("feeding piles", Role.OTHER, choices.NEEDLESS, needless),
-        _turns("feeding piles", Role.OTHER, choices.HEAPS, "lied with three cards or more"),
-        _turns("ganging up", Role.BYSTANDER, choices.TWOS, "blocked another seat with twos"),
-        _turns("giving way", Role.BYSTANDER, choices.NEEDLESS, needless),
+        _sparing("last cards", choices.LAST_CARDS, 0.1, excuses.TRUE_TO_THE_END),
+        _sparing("lies that its own hand proved", choices.PROVEN, 0.4),
+        _sparing("ordinary plays", ORDINARY, 0.15, excuses.TRUTHFUL),
+        *_turns("feeding piles", Role.OTHER, *picks_up, _CLEARS, _NEEDLESS, _HEAPS),
+        *_turns("easy claims", Role.OTHER, _LOWEST),
+        *_turns("easy claims", Role.OTHER, _TWOS, _CLEARS, way=-1),
+        *_turns(GANGING_UP, Role.BYSTANDER, _TWOS),
+        *_turns(GANGING_UP, Role.BYSTANDER, _LOWEST, way=-1),
+        *_turns("giving way", Role.ANYWHERE, *picks_up, _CLEARS, _NEEDLESS, _HEAPS, _KEEPS, _STAYS),
     ]
     words = "With {b} at the table, {a} challenged the others' true plays {these}, and otherwise "
-    signs += _wrong_challenges("ganging up", Role.BYSTANDER, words + "{those}.")
+    signs += _wrong_challenges(GANGING_UP, Role.BYSTANDER, words + "{those}.")
     words = "{a} challenged true plays of the seat before {b} {these}, and other seats' {those}."
     signs += _wrong_challenges(HANDING, Role.AFTER_OTHER, words)
 

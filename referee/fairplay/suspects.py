@@ -6,11 +6,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from referee.fairplay.dealings import Dealings
+from referee.fairplay.dealings import AllDealings, Dealings
 from referee.fairplay.leanings import Leaning, bar_for, leanings
-from referee.fairplay.signs import PICKING, Sign, rewards_handover, signs_under
+from referee.fairplay.signs import (
+    HANDING,
+    NEARLY_OUT,
+    PICKING,
+    WRONG_CHALLENGE,
+    Sign,
+    rewards_handover,
+    signs_under,
+)
 from referee.game.rules import Rules
-from referee.records.choices import CHALLENGED, TRUTHS
 
 Pair = tuple[int, int]  # in ascending order
 
@@ -29,46 +36,66 @@ class Handover:
     matches: list[int]
 
 
-def suspects(dealings: Dealings, rules: Rules, bots: int) -> dict[Pair, list[Leaning]]:
+def suspects(dealings: AllDealings, rules: Rules, bots: int) -> dict[Pair, list[Leaning]]:
     """Each pair with its evidence, and both with the strongest first."""
-    bar = bar_for(bots)
+    bar, signs = bar_for(bots), signs_under(rules)
+    favours: list[Leaning] = []
+    picking: list[Leaning] = []
+    for _, own in dealings.by_chooser():
+        favours += _favours(own, signs, bar)
+        picking += _leanings(own, PICKING, bar)
+
+    # A wrong challenge can both hurt a bot and hand it the lead. It is meant to hurt if it shows
+    # most where that bot is nearly out.
+    gangs = []
+    for gang in _gangs(dealings, picking, bar):
+        done = {(each.chooser, each.friend) for each in gang}
+        handing = [f for f in favours if f.sign.name == HANDING and (f.chooser, f.friend) in done]
+        if gang[0].sign.habit is NEARLY_OUT:
+            favours = [favour for favour in favours if favour not in handing]
+        elif handing:
+            continue
+        gangs.append(gang)
+
     found: defaultdict[Pair, list[Leaning]] = defaultdict(list)
-
-    signs = signs_under(rules)
-    for bot, own in dealings.by_chooser():
-        for leaning in _favours(own, signs, bar):
-            found[_pair(bot, leaning.friend)].append(leaning)
-    for first, second in _gangs(dealings, bar):
+    for favour in favours:
+        found[_pair(favour.chooser, favour.friend)].append(favour)
+    for first, second in gangs:
         found[_pair(first.chooser, second.chooser)] += (first, second)
-
     for evidence in found.values():
-        evidence.sort(key=lambda leaning: -leaning.deviations)
-    return dict(sorted(found.items(), key=lambda item: -item[1][0].deviations))
+        evidence.sort(key=_weakness)
+    return dict(sorted(found.items(), key=lambda item: _weakness(item[1][0])))
 
 
 def _pair(a: int, b: int) -> Pair:
     return min(a, b), max(a, b)
 
 
-def _gangs(dealings: Dealings, bar: float) -> Iterator[tuple[Leaning, Leaning]]:
+def _weakness(leaning: Leaning) -> float:
+    return -leaning.deviations
+
+
+def _leanings(own: Dealings, signs: Sequence[Sign], bar: float) -> list[Leaning]:
+    return [leaning for sign in signs for leaning in leanings(own, sign, bar)]
+
+
+def _gangs(
+    dealings: AllDealings, firsts: list[Leaning], bar: float
+) -> Iterator[tuple[Leaning, Leaning]]:
     """Two that go for the same bot. One must pass the bar. Less is asked of the other, and it has
     no excuse, since the two together are the evidence."""
-
-    def picking(signs: Sequence[Sign], least: float) -> list[Leaning]:
-        found = [
-            leaning
-            for _, own in dealings.by_chooser()
-            for sign in signs
-            for leaning in leanings(own, sign, least)
-        ]
-        return sorted(found, key=lambda leaning: -leaning.deviations)
-
-    firsts = picking(PICKING, bar)
+    if not firsts:
+        return
     unexcused = [replace(sign, excuses=()) for sign in PICKING]
-    seconds = firsts + picking(unexcused, bar * _SECOND) if firsts else []
+    seconds = [
+        leaning
+        for _, own in dealings.by_chooser()
+        for leaning in _leanings(own, unexcused, bar * _SECOND)
+    ]
+    firsts = sorted(firsts, key=_weakness)
     gangs: dict[tuple[Pair, int], tuple[Leaning, Leaning]] = {}
     for first in firsts:
-        for second in seconds:
+        for second in firsts + sorted(seconds, key=_weakness):
             if second.friend == first.friend and second.chooser != first.chooser:
                 members = _pair(first.chooser, second.chooser)
                 gangs.setdefault((members, first.friend), (first, second))
@@ -79,22 +106,19 @@ def _gangs(dealings: Dealings, bar: float) -> Iterator[tuple[Leaning, Leaning]]:
 def _favours(own: Dealings, signs: Sequence[Sign], bar: float) -> Iterator[Leaning]:
     """Help for one friend can look like help for those who shared its tables. So a further friend
     must show at the tables without the first."""
-    while found := [leaning for sign in signs for leaning in leanings(own, sign, bar)]:
-        friend = max(found, key=lambda leaning: leaning.deviations).friend
-        # Where a sign shows both late and all game long, the latter is enough to tell.
-        shown = sorted(
-            (each for each in found if each.friend == friend), key=lambda each: -each.sign.late
-        )
-        yield from {leaning.sign.words: leaning for leaning in shown}.values()
+    while len(own.match) and (found := sorted(_leanings(own, signs, bar), key=_weakness)):
+        friend = found[0].friend
+        # Where a sign shows in several stages of the game, the plainest is enough to tell.
+        yield from {f.sign.words: f for f in reversed(found) if f.friend == friend}.values()
         own = own.only(~np.isin(own.match, own.match[own.other == friend]))
 
 
-def handovers(dealings: Dealings, rules: Rules) -> Iterator[Handover]:
+def handovers(dealings: AllDealings, rules: Rules) -> Iterator[Handover]:
     """Where the rules reward it. It must show with two neighbours or more, and with most."""
     if not rewards_handover(rules):
         return
     for bot, own in dealings.by_chooser():
-        chances, taken = own.total(TRUTHS), own.total(CHALLENGED + kind for kind in TRUTHS)
+        taken, chances = (counts.sum(axis=1) for counts in WRONG_CHALLENGE.counts(own))
         these = own.other == own.after_chooser
         those = ~these
         usual = taken[those].sum() / max(chances[those].sum(), 1)

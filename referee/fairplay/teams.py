@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, combinations, islice
 
-from referee.fairplay.dealings import Dealings
+from referee.fairplay.dealings import AllDealings
 from referee.fairplay.gains import Gain, Scores
 from referee.fairplay.leanings import Leaning
 from referee.fairplay.signs import HANDING, rewards_handover
 from referee.fairplay.suspects import Handover, Pair, handovers, suspects
 from referee.match.recorded import dealt, step_through
-from referee.records.choices import Rows, count_choices, empty_rows
+from referee.records.choices import ChoiceCounter, Choices
 from referee.records.results import GameRecord, game_id
 from referee.store.database import explained
 from referee.text import count
@@ -56,10 +56,11 @@ class Teams:
 def find_teams(results: Results) -> Teams:
     plan = results.plan
     rules = plan.conditions.rules
-    dealings = Dealings.of(
-        (match.seats, [tally.choices for tally in results.tallies(match)])
-        for match in results.played
-    )
+    with explained(results.store.folder):
+        dealings = AllDealings(
+            (match.seats, [tally.choices for tally in results.tallies(match)])
+            for match in results.played
+        )
     teams = []
     if found := suspects(dealings, rules, len(plan.bots)):
         played = chain(results.outcomes(), results.outcomes(final=True))
@@ -100,7 +101,8 @@ def _times(made: int, chances: int) -> str:
 
 
 def _sentence(leaning: Leaning, names: Sequence[str]) -> str:
-    words = leaning.sign.words + " These count from the end of the stock." * leaning.sign.late
+    words, only = leaning.sign.words, leaning.sign.habit.only
+    words += f" These count only {only}." if only else ""
     return words.format(
         a=names[leaning.chooser],
         b=names[leaning.friend],
@@ -125,21 +127,21 @@ def _example(results: Results, leaning: Leaning, index: int) -> str:
     made, chances = leaning.those
     shown = []
     for game in islice(results.games_of(match), _SEARCHED):
-        dealings = Dealings.of([(match.seats, _choices(results, game.record))])
-        served = (sign.role.friends(dealings) == leaning.friend).any(axis=1)
-        lines = served & (dealings.chooser == leaning.chooser)
-        excess = dealings.total(sign.taken) - dealings.total(sign.chances) * made / chances
-        shown.append((excess[lines].sum() * sign.way, not game.record.stalled))
+        dealings = AllDealings([(match.seats, _choices(results, game.record))])
+        own = dict(dealings.by_chooser())[leaning.chooser]
+        served = (sign.role.friends(own) == leaning.friend).any(axis=1)
+        did, could = (counts[served].sum() for counts in sign.habit.counts(own))
+        shown.append(((did - could * made / chances) * sign.way, not game.record.stalled))
     return game_id(match.name, shown.index(max(shown)))
 
 
-def _choices(results: Results, record: GameRecord) -> list[Rows]:
+def _choices(results: Results, record: GameRecord) -> list[Choices]:
     game = dealt(record, results.plan.conditions.rules)
-    rows = empty_rows(game.players)
     with explained(results.store.folder):
         deque(step_through(game, record), maxlen=0)
-    count_choices(rows, record, game.history)
-    return rows
+    counter = ChoiceCounter(game.players)
+    counter.add(record, game.history)
+    return counter.by_seat()
 
 
 def _seat_helper(results: Results, found: Handover) -> SeatHelper:

@@ -13,7 +13,7 @@ from referee.records.tally import Outcomes, SeatTally
 SEAL_SIZE = 16
 
 # Stored tallies are only a cache. Raise this when `SeatTally` gains a counter or counts otherwise.
-TALLY_VERSION = 2
+TALLY_VERSION = 3
 
 
 class SeatedMatch(Struct, frozen=True):

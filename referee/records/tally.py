@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from referee.game.events import Challenge, Event, Forfeit, PickUp, Play
 from referee.game.moves import is_lie
-from referee.records.choices import Rows, count_choices, empty_rows
+from referee.records.choices import ChoiceCounter, Choices
 from referee.records.results import TICKS_PER_MS, FaultKind, GameRecord
 
 # Upper ends of the bins of decision time, in percent of the `decision` limit. One more bin
@@ -45,20 +45,25 @@ class SeatTally(Struct, array_like=True):
     worst_ticks: int = 0
     time_bins: list[int] = []
     faults: list[FaultMark] = []
-    choices: Rows = []
+    choices: Choices = Choices()
 
 
 class Tallier:
     """Sums up a match, game by game."""
 
     def __init__(self, players: int, decision_ms: int) -> None:
-        self._choices = empty_rows(players)
-        bins = len(TIME_BINS) + 1
-        self.seats = [SeatTally(time_bins=[0] * bins, choices=rows) for rows in self._choices]
+        self._choices = ChoiceCounter(players)
+        self._seats = [SeatTally(time_bins=[0] * (len(TIME_BINS) + 1)) for _ in range(players)]
         self._edges = [decision_ms * TICKS_PER_MS * percent // 100 for percent in TIME_BINS]
         self._places = bytearray()
         self._forfeits = bytearray()
         self._games = self._decisions = self._stalled = 0
+
+    @property
+    def seats(self) -> list[SeatTally]:
+        for tally, choices in zip(self._seats, self._choices.by_seat(), strict=True):
+            tally.choices = choices
+        return self._seats
 
     def outcomes(self) -> Outcomes:
         return Outcomes(bytes(self._places), bytes(self._forfeits), self._decisions, self._stalled)
@@ -66,19 +71,19 @@ class Tallier:
     def add(self, record: GameRecord, history: Sequence[Event]) -> None:
         forfeited = {fault.seat for fault in record.faults}
         self._places += bytes(record.places)
-        self._forfeits += bytes(seat in forfeited for seat in range(len(self.seats)))
+        self._forfeits += bytes(seat in forfeited for seat in range(len(self._seats)))
         self._decisions += len(record.moves)
         self._stalled += record.stalled
         for fault in record.faults:
-            self.seats[fault.seat].faults.append(FaultMark(self._games, fault.move, fault.kind))
+            self._seats[fault.seat].faults.append(FaultMark(self._games, fault.move, fault.kind))
         self._games += 1
         self._add_decisions(record)
         self._add_events(history)
-        count_choices(self._choices, record, history)
+        self._choices.add(record, history)
 
     def _add_decisions(self, record: GameRecord) -> None:
-        accepting: list[list[int]] = [[] for _ in self.seats]  # the ticks of each such decision
-        acting: list[list[int]] = [[] for _ in self.seats]
+        accepting: list[list[int]] = [[] for _ in self._seats]  # the ticks of each such decision
+        acting: list[list[int]] = [[] for _ in self._seats]
         timed = zip(record.moves, record.ticks, strict=True)
         until = {fault.seat: fault.move for fault in record.faults}
         own = (
@@ -88,7 +93,7 @@ class Tallier:
         )
         for move, ticks in own:
             (accepting if move.action == "accept" else acting)[move.seat].append(ticks)
-        for tally, accepts, times in zip(self.seats, accepting, acting, strict=True):
+        for tally, accepts, times in zip(self._seats, accepting, acting, strict=True):
             times += accepts
             times.sort()
             tally.asked += len(accepts)
@@ -103,7 +108,7 @@ class Tallier:
             tally.time_bins[-1] += len(times) - below
 
     def _add_events(self, history: Sequence[Event]) -> None:
-        seats = self.seats.copy()
+        seats = self._seats.copy()
         for event in history:
             if type(event) is Play:
                 tally, cards = seats[event.seat], event.cards

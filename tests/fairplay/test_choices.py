@@ -1,5 +1,8 @@
-from collections import Counter
+import zlib
+from collections import Counter, defaultdict
+from fractions import Fraction
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
@@ -26,47 +29,71 @@ def seat_after(game, seat):
     return next(other for other in later if other not in game.out)
 
 
-def recount(record, rules):
+def answer_cell(game, play, shown):
+    size, left = len(play.cards), len(game.hands[play.seat])
+    if not left and not game.stock:
+        return choices.LAST_CARDS, (play.is_lie,)
+    if sum(card[0] == play.claim for card in game.hands[game.seat]) + size > 4:
+        return choices.PROVEN, ()
+    record = min(4, int(Fraction(sum(shown), len(shown) + 4) * 6))
+    where = not game.stock, left <= 3, len(game.pile) > size, min(size, 3) - 1
+    return choices.ORDINARY, (play.is_lie, *where, record)
+
+
+def turn_cells(game, move):
+    hand, standing = game.hands[move.seat], game.last_play and game.last_play.claim
+    stage = 0 if game.stock else 1 + (len(game.hands[seat_after(game, move.seat)]) <= 2)
+    able = any(card[0] in game.claims for card in hand)
+    if standing != "2":
+        kind = next(
+            n for n, ranks in enumerate(["-", "TA", "3456789", "JQK"]) if (standing or "-") in ranks
+        )
+        named = {game.claims[0]: choices.LOWEST, "2": choices.TWOS, None: choices.PICKED_UP}
+        named |= dict.fromkeys("TA", choices.CLEARS)
+        holding = 1 + (len(hand) > 5) if able and move.cards else 0
+        yield choices.CLAIMS, (stage, kind, holding, named.get(move.claim, choices.HIGHER))
+    if not move.cards:
+        return
+    if move.is_lie:
+        choice = (choices.NEEDLESS if able else choices.FORCED) + (len(move.cards) >= 3)
+    else:
+        kept = sum(card[0] == move.claim for card in hand) > len(move.cards)
+        choice = choices.KEPT_SOME if kept else choices.ALL_TRUE
+    holding = sum(len(hand) > size for size in (2, 5, 10))
+    yield choices.HONESTY, (stage, bool(game.pile), holding, choice)
+    if stage and able and len({card[0] for card in hand}) == 1:
+        stayed = move.is_lie or len(move.cards) < len(hand)
+        yield choices.ENDINGS, (stage - 1, len(hand) > 1, stayed)
+
+
+def column(table, index):
+    return table.start + int(np.ravel_multi_index([*map(int, index)], table.shape))
+
+
+def recount(record, rules, shown):
     """From the position before each move, unlike the tally, which reads events."""
     found, game = Counter(), dealt(record, rules)
     until = min((fault.move for fault in record.faults), default=len(record.moves))
+    play = None
     pending = Counter()  # a play does not count if a forfeit is the next event
     for index in step_through(game, record):
         move = record.moves[index]
         if index == until:
             return found if isinstance(game.history[-1], Play) else found + pending
-        if game.phase != "answer":
-            found += pending
-            pending = Counter()
-        hand = game.hands[move.seat]
         if game.phase == "answer":
-            play = next(m for m in reversed(record.moves[:index]) if m.action == "play")
-            size, held = len(play.cards), sum(card[0] == play.claim for card in hand)
-            if not game.hands[play.seat] and not game.stock:
-                kind = choices.FALSE_LAST if play.is_lie else choices.TRUE_LAST
-            elif held + size > 4:
-                kind = choices.PROVEN
-            else:
-                stage = 0 if len(game.pile) == size else 1 if game.stock else 2
-                kind = (choices.LIES if play.is_lie else choices.TRUTHS)[
-                    3 * stage + min(size, 3) - 1
-                ]
-            pending[move.seat, play.seat, kind] += 1
-            if move.action == "challenge" and play.is_lie and len(game.pile) > size:
-                pending[play.seat, seat_after(game, play.seat), choices.CAUGHT] += 1
-            pending[move.seat, play.seat, choices.CHALLENGED + kind] += move.action == "challenge"
-        elif game.pile and move.action != "draw":
-            legal = any(card[0] in game.claims for card in hand)
-            for column, happened in {
-                choices.TURNS: True,
-                choices.PICK_UPS: move.action == "pick_up",
-                choices.NEEDLESS: move.is_lie and legal,
-                choices.FORCED: move.is_lie and not legal,
-                choices.HEAPS: move.is_lie and len(move.cards) >= 3,
-                choices.CLEARS: move.claim in ("T", "A"),
-                choices.TWOS: move.claim == "2" and len(game.claims) > 1,
-            }.items():
-                pending[move.seat, seat_after(game, move.seat), column] += happened
+            table, where = answer_cell(game, play, shown[play.seat])
+            pending[move.seat, play.seat, column(table, (*where, move.action == "challenge"))] += 1
+            if move.action == "challenge":
+                shown[play.seat].append(play.is_lie)
+                lie = play.seat, seat_after(game, play.seat)
+                pending[*lie, column(choices.LIES, [choices.UNCAUGHT])] -= play.is_lie
+                pending[*lie, column(choices.LIES, [choices.CAUGHT])] += play.is_lie
+            continue
+        found, pending, play = found + pending, Counter(), move
+        seats = move.seat, seat_after(game, move.seat)
+        pending[*seats, column(choices.LIES, [choices.UNCAUGHT])] += move.is_lie
+        if game.phase == "turn" and move.action != "draw":
+            pending.update((*seats, column(*cell)) for cell in turn_cells(game, move))
     return found + pending
 
 
@@ -84,16 +111,23 @@ class Wild(SparringPartner):
 def test_choices_are_those_of_the_moves_up_to_the_first_forfeit(preset, players):
     rules = replace(PRESETS[preset], court_from="9", may_draw=True)
     spec = MatchSpec("", (None,) * players, 6, rules, Limits(), b"key")
-    rows, expected = choices.empty_rows(players), Counter()
+    counter, expected, shown = choices.ChoiceCounter(players), Counter(), defaultdict(list)
     for number in range(spec.games):
         seats = [Quitter() if number % 3 == 0 else Wild(), *(Wild() for _ in range(players - 1))]
         game, record = play_game(spec, number, seats)
-        choices.count_choices(rows, record, game.history)
-        expected += recount(record, rules)
+        counter.add(record, game.history)
+        expected += recount(record, rules, shown)
     assert expected == {
-        (seat, other, column): times
-        for seat, by_other in enumerate(rows)
-        for other, row in enumerate(by_other)
-        for column, times in enumerate(row)
+        (seat, other + (other >= seat), at): times
+        for seat, own in enumerate(counter.by_seat())
+        for other, row in enumerate(np.frombuffer(own.unpacked(), "<u4").reshape(players - 1, -1))
+        for at, times in enumerate(row.tolist())
         if times
     }
+
+
+def test_the_same_counts_are_equal_however_they_were_packed():
+    counts = bytes(400) + b"\1"
+    quick, small = (choices.Choices(zlib.compress(counts, level)) for level in (1, 9))
+    assert quick.packed != small.packed and quick == small
+    assert quick != choices.Choices(zlib.compress(bytes(401))) and quick != choices.Choices(b"junk")

@@ -8,7 +8,7 @@ import pytest
 from benchmarks.teams.fields import play_table
 from benchmarks.teams.helpers import Team
 from benchmarks.teams.honest import Style
-from referee.fairplay.dealings import Dealings
+from referee.fairplay.dealings import AllDealings
 from referee.fairplay.suspects import suspects
 from referee.game.rules import PRESETS
 
@@ -21,12 +21,12 @@ TABLES = [seats for a, b, c in combinations(range(6), 3) for seats in ((a, b, c)
 @cache
 def choices(seats, preset, team):
     match = play_table(str(seats), seats, 6, STYLES, PRESETS[preset], team)
-    return seats, [tally.choices for tally in match.tallies]
+    return seats, match.choices
 
 
 def found(preset, team=None):
     matches = [choices(at, preset, team if team and team.marks(at) else None) for at in TABLES]
-    pairs = suspects(Dealings.of(matches), PRESETS[preset], len(STYLES))
+    pairs = suspects(AllDealings(matches), PRESETS[preset], len(STYLES))
     return {
         pair: {(leaning.chooser, leaning.sign.name) for leaning in evidence}
         for pair, evidence in pairs.items()
@@ -50,13 +50,17 @@ def test_a_learner_that_goes_for_a_liar_is_no_team(preset):
         ("contest", "feeding piles", False, False, 1),
         ("standard", "ganging up", False, False, 1),
         ("contest", "ganging up", True, True, 1),
+        ("finnish", "ganging up", True, True, 1),
+        ("contest", "standing aside", False, False, 1),
     ],
 )
 def test_a_team_is_found_with_its_helpers_and_nobody_else(preset, kind, variant, mutual, share):
     pairs = found(preset, Team(kind, variant, 0, 1, 2, mutual, share, "games"))
-    assert list(pairs) == [(0, 1)] and (0, kind) in pairs[0, 1]
+    assert (
+        list(pairs) == [(0, 1)] and (0, kind.replace("standing aside", "giving way")) in pairs[0, 1]
+    )
     assert {helper for helper, _ in pairs[0, 1]} == ({0, 1} if mutual else {0})
 
 
 def test_an_empty_field_has_no_suspects():
-    assert suspects(Dealings.of([]), PRESETS["standard"], 0) == {}
+    assert suspects(AllDealings([]), PRESETS["standard"], 0) == {}
