@@ -74,16 +74,22 @@ def find_copies(results: Results) -> Copies:
     """Among all of a run's entries but the samples, also those that were left out."""
     plan, samples = results.plan, {SAMPLE_PREFIX + name for name in sample_folders()}
     reader = CodeReader(ending for each in plan.languages.values() for ending in each.endings)
-    codes = {}
+    codes, played = {}, {}
     for entry in submissions(plan):
-        if entry.origin not in samples:
-            with stored_files(results.store, entry) as files:
-                codes[entry] = reader.read(files, entry.main)
-    return compare_code(codes, reader) if codes else Copies()
+        with stored_files(results.store, entry) as files:
+            code = reader.read(files, entry.main)
+        if entry.origin in samples:
+            played[entry.origin.removeprefix(SAMPLE_PREFIX)] = passages_of(code)
+        else:
+            codes[entry] = code
+    return compare_code(codes, reader, played) if codes else Copies()
 
 
-def compare_code(codes: Mapping[Submitted, Code], reader: CodeReader) -> Copies:
-    samples = _samples(reader, codes)
+def compare_code(
+    codes: Mapping[Submitted, Code], reader: CodeReader, played: dict[str, Passages] | None = None
+) -> Copies:
+    """A sample that has `played` counts in that version, which is the one that entrants had."""
+    samples = _samples(reader, codes) | (played or {})
     starters = list(_untouched(codes, samples))
     untouched = {each.bot for each in starters if each.starter in _STARTERS}
     suspects = {entry: code for entry, code in codes.items() if entry.name not in untouched}
