@@ -1,6 +1,7 @@
 """bubblewrap: each bot gets its own files, processes, network and IPC namespace."""
 
 import os
+import shlex
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -146,8 +147,9 @@ def _joining(cgroup: Cgroup | None) -> Iterator[list[str]]:
     """A command that starts in the block, after the words that it gives, is in the group."""
     if cgroup is None:
         yield []
-    elif cgroup.unified:
-        yield ["/bin/sh", "-c", 'echo 0 >"$0" && exec "$@"', *cgroup.doors()]
-    else:  # a tenth of the time that the shell takes
+    elif cgroup.can_be_visited():  # quicker than a shell
         with cgroup.visited():
             yield []
+    else:
+        steps = [f"echo 0 >{shlex.quote(door)}" for door in cgroup.doors()]
+        yield ["/bin/sh", "-c", " && ".join([*steps, 'exec "$0" "$@"'])]

@@ -105,15 +105,20 @@ class Cgroup:
         for door in self.doors():
             write(door, 0)
 
+    def can_be_visited(self) -> bool:
+        """Only version 1 moves a single thread, and only our own group's child leads back home."""
+        above = {key: path.rpartition("/")[0] for key, path in self.folders.items()}
+        return not self.unified and own_cgroup() == Cgroup(above, unified=False)
+
     @contextmanager
     def visited(self) -> Iterator[None]:
-        """This thread is in the group for the block, and its new children stay. Version 1 only."""
+        """This thread is in the group for the block, and its new children stay there."""
         try:
             self.join()
             yield
         finally:
             for path in self.paths():
-                write(f"{os.path.dirname(path)}/tasks", 0)
+                write(f"{path}/../tasks", 0)
 
     def pids(self) -> list[int]:
         return [int(pid) for pid in read(f"{self.folders['pids']}/cgroup.procs").split()]
@@ -217,7 +222,8 @@ def parent_cgroup() -> Cgroup | None:
 
 
 def _usable(parent: Cgroup) -> bool:
-    if not all(os.access(f"{path}/cgroup.procs", os.W_OK) for path in parent.paths()):
+    files = [*(f"{path}/cgroup.procs" for path in parent.paths()), *parent.doors()]
+    if not all(os.access(file, os.W_OK) for file in files):
         return False
     _remove_abandoned(parent)
     trial = parent.child()

@@ -124,7 +124,7 @@ class Child(Confined):
             procfs.write(f"/proc/{gate}/oom_score_adj", 1000)
 
     def await_gate(self) -> None:
-        # Our end keeps the output open until the gate has, so it is the log that tells of a death.
+        # We hold its output open until the gate does, so it is the log's end that tells of a death.
         os.close(self._its_pipes.pop(2))
         poller = select.poll()
         poller.register(self.stdout, select.POLLIN)
