@@ -19,31 +19,28 @@ def choose_play(request, table):
     """Never draws or picks up: a lie that is caught costs the same pile, and some are not."""
     race = Race(table, request["hand"])
     turn = Turn(table, race, request["max_cards"])
-    whim = WHIM * (1 + max(0, table.idle - PATIENCE))
-    best, choice = -math.inf, None
     if "pass" in request["actions"]:
-        best, choice = race.value(race.our_turns()), {"action": "pass"}
+        turn.best, turn.choice = race.value(race.our_turns()), {"action": "pass"}
     for claim in request["claims"]:
-        for cards, value in turn.plays(claim):
-            value += whim * table.random.random()
-            if value > best:
-                best, choice = value, {"action": "play", "claim": claim, "cards": cards}
-    return choice
+        turn.try_claim(claim)
+    return turn.choice
 
 
 class Turn:
-    """Weighs our plays. There are dozens, so what several of them share is worked out once."""
+    """Finds our best play. There are dozens, so what several of them share is worked out once."""
 
     def __init__(self, table, race, most):
         self.table, self.race = table, race
+        self.best, self.choice = -math.inf, None
+        self.whim = WHIM * (1 + max(0, table.idle - PATIENCE))
         worst, counts = race.worst_first(), sorted({*range(1, min(most, 4) + 1), most})
         self.worst = [(worst[:count], race.our_turns(worst[:count])) for count in counts]
         self.pile = table.cards.sizes[PILE]
         self.if_caught = race.value(race.our_turns(gained=self.pile))
         self.plain_value = lru_cache(maxsize=None)(race.value)
 
-    def plays(self, claim):
-        """Our worst cards, and the true ones, in each number worth trying, with their values."""
+    def try_claim(self, claim):
+        """With our worst cards, and the true ones, in each number worth trying."""
         table, race = self.table, self.race
         true_cards = [card for card in race.hand if card[0] == claim]
         holdings, block = table.holdings(race.rivals, claim), blocked(table, race, claim)
@@ -52,17 +49,23 @@ class Turn:
             truth, options = true_cards[:count], [(worst, after_worst)]
             if len(truth) == count:
                 options.append((truth, race.our_turns(truth)))
-            challengers = table.challengers(table.me, count, holdings)
-            challenged = sum(challengers.values())
             for cards, ours in options:
-                value = (1 - challenged) * self._if_it_stands(claim, count, ours, block)
+                stands = self._if_it_stands(claim, count, ours, block)
+                whim = self.whim * table.random.random()
+                if cards != truth and max(stands, self.if_caught) + whim < self.best:
+                    continue  # however the others answer
+                challengers = table.challengers(table.me, count, holdings)
+                challenged = sum(challengers.values())
+                value = (1 - challenged) * stands
                 if cards == truth:
                     for seat, chance in challengers.items():
                         theirs = race.their_turns(seat, gained=self.pile + count)
                         value += chance * race.value(ours, {seat: theirs})
                 else:
                     value += challenged * self.if_caught
-                yield cards, value
+                if value + whim > self.best:
+                    self.best = value + whim
+                    self.choice = {"action": "play", "claim": claim, "cards": cards}
 
     def _if_it_stands(self, claim, count, ours, block):
         if self.table.plays_again(claim, count):
