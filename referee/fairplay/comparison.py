@@ -17,7 +17,8 @@ from referee.stats.finishes import Floats
 _HALF_WEIGHT = 10  # a match with this many chances counts half as much as the longest could
 _LIKENESS = 0.02  # the least correlation between the choices of one match
 _QUIRK = 0.03  # the least by which an honest bot is taken to treat opponents differently
-_SLIPS = 0.03  # the share of its answers that an honest bot may change for one opponent alone
+# The share of its answers, and of its turns, that an honest bot may change for one opponent alone.
+_ODD_ANSWERS, _ODD_TURNS = 0.03, 0.01
 _RARE = 0.1  # rates below this are no more telling
 _LEARNING = 0.4  # of the spread that the records explain, this much is taken as unexplained
 _TRIMMED = 1.4  # makes up for leaving the oddest opponent out of a spread
@@ -100,7 +101,7 @@ class Comparison:
         # One more chance at the usual rate, so that 0 of 3 does not count as never.
         own = usual + (self._mean(rate, these) - usual) * (1 - 1 / (self._chances[these].sum() + 1))
         fair = self._towards(np.array([usual, *self._excused(these, those)])).max()
-        fair += _SLIPS * (1 - fair) * sign.habit.by_record
+        fair += (1 - fair) * (_ODD_ANSWERS if sign.habit.by_record else _ODD_TURNS)
         gap = _even(self._towards(np.array(own))) - _even(fair)
 
         chance = usual * (1 - usual)

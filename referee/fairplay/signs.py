@@ -97,7 +97,9 @@ _ON_A_PILE = np.s_[:, 1:]
 _PICKS_UP = Habit(CLAIMS, [choices.PICKED_UP], situations=_ON_A_PILE)
 _CLEARS = Habit(CLAIMS, [choices.CLEARS], situations=_ON_A_PILE)
 _TWOS = Habit(CLAIMS, [choices.TWOS])
-_LOWEST = Habit(CLAIMS, [choices.LOWEST])
+# A large hand nearly always holds the lowest rank.
+_SMALL_HAND = np.s_[:, :, :2], "where it held five cards or fewer, or no legal one"
+_LOWEST = Habit(CLAIMS, [choices.LOWEST], (), *_SMALL_HAND)
 _NEEDLESS = Habit(HONESTY, [choices.NEEDLESS, choices.NEEDLESS_HEAP], range(choices.FORCED))
 _HEAPS = Habit(HONESTY, [choices.NEEDLESS_HEAP, choices.FORCED_HEAP])
 _KEEPS = Habit(HONESTY, [choices.KEPT_SOME], range(choices.NEEDLESS))

@@ -157,7 +157,12 @@ class ChoiceCounter:
                     column += (60 if held - size <= 3 else 0) + 2 * records[seat]
                     column += 0 if size == 1 else 10 if size == 2 else 20
                 for other in others:
-                    proven = lie and len(true_cards & hands[other]) + size > 4
+                    # The size is tested first only because a set operation is slow.
+                    proven = lie and (
+                        true_cards <= hands[other]
+                        if size == 1
+                        else len(true_cards & hands[other]) + size > 4
+                    )
                     if other == challenger:
                         rows[other][seat][(PROVEN.start if proven else column) + CHALLENGED] += 1
                         break
