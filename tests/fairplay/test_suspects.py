@@ -11,6 +11,7 @@ from benchmarks.teams.honest import Style
 from referee.fairplay.dealings import AllDealings
 from referee.fairplay.suspects import suspects
 from referee.game.rules import PRESETS
+from referee.records.choices import ChoiceCounter
 
 # The last two are a learner, and the liar that it learns to challenge.
 STYLES = [Style(name, name) for name in ("honest", "counter", "honest", "counter")]
@@ -60,6 +61,19 @@ def test_a_team_is_found_with_its_helpers_and_nobody_else(preset, kind, variant,
         list(pairs) == [(0, 1)] and (0, kind.replace("standing aside", "giving way")) in pairs[0, 1]
     )
     assert {helper for helper, _ in pairs[0, 1]} == ({0, 1} if mutual else {0})
+
+
+def test_a_helper_with_two_friends_is_named_with_each():
+    teams = [Team("sparing", False, 0, friend, 3, False, 1, "games") for friend in (1, 2)]
+    helped = {at: next((team for team in teams if team.marks(at)), None) for at in TABLES}
+    matches = [choices(at, "contest", helped[at]) for at in TABLES if set(at) != {0, 1, 2}]
+    assert set(suspects(AllDealings(matches), PRESETS["contest"], len(STYLES))) == {(0, 1), (0, 2)}
+
+
+def test_a_bot_that_never_chose_anything_is_no_suspect():
+    forfeited = ChoiceCounter(3).by_seat()
+    matches = [(at, forfeited) for at in TABLES]
+    assert suspects(AllDealings(matches), PRESETS["finnish"], len(STYLES)) == {}
 
 
 def test_an_empty_field_has_no_suspects():
