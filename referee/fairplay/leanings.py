@@ -12,6 +12,7 @@ from referee.fairplay.dealings import Dealings
 from referee.fairplay.signs import Role, Sign
 
 _CANDIDATES, _CROWD = 3, 12
+_TWO_FRIENDS = 1.5
 _ENOUGH = 50  # chances
 _ELSEWHERE = 0.2  # the share of a leaning that must be left without its chief victim
 
@@ -30,19 +31,23 @@ class Leaning:
 def leanings(own: Dealings, sign: Sign, bar: float) -> Iterator[Leaning]:
     """Those of more than `bar` deviations, in one chooser's lines."""
     conduct = Conduct(own, sign)
-    for friend in _likely(conduct, bar):
-        these = conduct.friend == friend
-        those = ~these
+    likely = _likely(conduct, bar)
+    tries = [([friend], bar) for friend in likely]
+    # Two friends would hide each other. But a learner may well go for two liars.
+    if len(likely) > 1 and sign.role is Role.OTHER and not (sign.habit.by_record and sign.way > 0):
+        tries += [(two, bar * _TWO_FRIENDS) for two in (likely[:2], likely[1::-1])]
+    for friends, least in tries:
+        these, those = conduct.friend == friends[0], ~np.isin(conduct.friend, friends)
         if sign.role in (Role.BYSTANDER, Role.ANYWHERE):
             those = ~np.isin(conduct.match, conduct.match[these])
         if these.sum() < 2 or len(np.unique(conduct.match[those])) < 3:
             continue
+        if len(friends) > 1 and len(np.unique(conduct.friend[those])) < 3:
+            continue
         comparison = Comparison(sign, conduct, these, those)
-        if (deviations := comparison.deviations()) > bar:
-            counts = comparison.counts(these), comparison.counts(those)
-            found = Leaning(
-                sign, int(own.chooser[0]), friend, deviations, *counts, comparison.best()
-            )
+        if (deviations := comparison.deviations()) > least:
+            figures = comparison.counts(these), comparison.counts(those), comparison.best()
+            found = Leaning(sign, int(own.chooser[0]), friends[0], deviations, *figures)
             if not _has_one_victim(own, conduct, found):
                 yield found
 
