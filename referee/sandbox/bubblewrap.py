@@ -1,23 +1,22 @@
 """bubblewrap: each bot gets its own files, processes, network and IPC namespace."""
 
+import fcntl
 import os
 import shlex
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 
 from referee.errors import HostError, OverloadError
 from referee.records.specs import MB
 from referee.sandbox import procfs, seccomp
 from referee.sandbox.base import NOBODY, SYSTEM_PATH, Caps, Launch, Sandbox
-from referee.sandbox.cgroups import Cgroup
 from referee.sandbox.child import Child, cgroup_level, gated
 from referee.sandbox.exposure import DEVICES, SYSTEM_FOLDERS, exposed
 from referee.sandbox.guarantees import Guarantee, Level, all_enforced_but
 from referee.sandbox.host import find_program
 from referee.sandbox.meter import DISK_SLACK, Meter
-from referee.sandbox.syscalls import O_PATH
+from referee.sandbox.syscalls import O_PATH, memory_file
 
 _HOME = "/bot"
 _SCRATCH = "/tmp"
@@ -33,8 +32,9 @@ _LINKS = {
 _HELPERS = 2  # bwrap's own processes
 
 # They keep their standard output open, which would hide a bot closing its own.
-# So they get only a path to the pipe, which the gate opens.
-_OPEN_OUTPUT = "exec >/proc/self/fd/1"
+# So the pipe travels past them as descriptor 3.
+_RUN_WITH_OUTPUT_ASIDE = 'exec "$0" "$@" 3>&1 >/dev/null'
+_TAKE_OUTPUT_BACK = "exec >&3 3>&-"
 
 
 class Bubblewrap(Sandbox):
@@ -46,17 +46,15 @@ class Bubblewrap(Sandbox):
             raise HostError("bwrap is not installed. Install the package bubblewrap.")
         self._hidden = hidden
         self._filter = seccomp.compile_filter((*seccomp.KERNEL, *seccomp.NO_VSOCK))
-        self._program = program
-        self._prepared = lru_cache(256)(self._prepare)
-        self._options = ["--die-with-parent", "--cap-drop", "ALL"]
-        self._options += [f"--unshare-{kind}" for kind in ("pid", "net", "ipc", "uts")]
-        self._options += ["--hostname", "table"]
+        self._command = [program, "--die-with-parent", "--cap-drop", "ALL"]
+        self._command += [f"--unshare-{kind}" for kind in ("pid", "net", "ipc", "uts")]
+        self._command += ["--hostname", "table"]
         self._become_nobody: list[str] = []
         if os.geteuid() != 0:
-            self._options.append("--unshare-user")
+            self._command.append("--unshare-user")
         elif setpriv := shutil.which("setpriv", path=SYSTEM_PATH):
             # A user namespace would leave root's bots the owners of /dev/null and of /proc.
-            self._options += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
+            self._command += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
             ids = [f"--reuid={NOBODY}", f"--regid={NOBODY}"]
             self.runs_as_nobody = True
             self._become_nobody = [setpriv, *ids, "--clear-groups", "--inh-caps=-all", "--"]
@@ -85,14 +83,17 @@ class Bubblewrap(Sandbox):
 
     def start(self, launch: Launch) -> Child:
         child = Child(launch.caps)
-        with child.starting(_HELPERS), self._filter_pipe() as rules:
-            arguments, environment = self._prepared(launch)
-            command = [self._program, "--seccomp", str(rules), *arguments]
-            with _joining(child.cgroup) as prefix:
-                pid = child.spawn(
-                    prefix + command, environment, output_aside=True, cwd="/", pass_fds=[rules]
-                )
-            child.await_gate()
+        with child.starting(_HELPERS), self._filter_file() as rules:
+            doors = child.cgroup.doors() if child.cgroup else []
+            script = [*(f"echo 0 >{shlex.quote(door)}" for door in doors), _RUN_WITH_OUTPUT_ASIDE]
+            command = [
+                *("/bin/sh", "-c", " && ".join(script)),
+                *self._command,
+                *self._mounts(launch),
+                *("--seccomp", str(rules), "--"),
+                *gated([*self._become_nobody, *launch.command], before=_TAKE_OUTPUT_BACK),
+            ]
+            pid = child.spawn(command, launch.environment(_SCRATCH), cwd="/", pass_fds=[rules])
             init = procfs.only_child(pid)
             gate = init and procfs.only_child(init)
             if not gate:
@@ -106,20 +107,16 @@ class Bubblewrap(Sandbox):
             )
         return child
 
-    def _prepare(self, launch: Launch) -> tuple[list[str], dict[str, str]]:
-        """bwrap's arguments and variables."""
-        inside = gated([*self._become_nobody, *launch.command], before=_OPEN_OUTPUT)
-        return [*self._options, *self._mounts(launch), "--", *inside], launch.environment(_SCRATCH)
-
     @contextmanager
-    def _filter_pipe(self) -> Iterator[int]:
-        reading, writing = os.pipe()
+    def _filter_file(self) -> Iterator[int]:
+        with open(memory_file(), "wb", buffering=0) as file:
+            file.write(self._filter)
+            file.seek(0)
+            descriptor = fcntl.fcntl(file, fcntl.F_DUPFD_CLOEXEC, 10)  # clear of descriptor 3
         try:
-            with open(writing, "wb", buffering=0) as pipe:
-                pipe.write(self._filter)
-            yield reading
+            yield descriptor
         finally:
-            os.close(reading)
+            os.close(descriptor)
 
     def _mounts(self, launch: Launch) -> list[str]:
         scratch_size = str(launch.caps.disk + DISK_SLACK)
@@ -140,16 +137,3 @@ class Bubblewrap(Sandbox):
             mounts += ["--bind" if launch.building else "--ro-bind", str(launch.folder), _HOME]
             mounts += ["--chdir", _HOME]
         return [*mounts, "--proc", "/proc", "--remount-ro", "/"]
-
-
-@contextmanager
-def _joining(cgroup: Cgroup | None) -> Iterator[list[str]]:
-    """A command that starts in the block, after the words that it gives, is in the group."""
-    if cgroup is None:
-        yield []
-    elif cgroup.can_be_visited():  # quicker than a shell
-        with cgroup.visited():
-            yield []
-    else:
-        steps = [f"echo 0 >{shlex.quote(door)}" for door in cgroup.doors()]
-        yield ["/bin/sh", "-c", " && ".join([*steps, 'exec "$0" "$@"'])]

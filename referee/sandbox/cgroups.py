@@ -3,8 +3,7 @@
 import itertools
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -76,14 +75,10 @@ class Cgroup:
         name = f"referee-{os.getpid()}-{next(_numbers)}"
         return Cgroup({key: f"{path}/{name}" for key, path in self.folders.items()}, self.unified)
 
-    def create(self, caps: Caps | None = None) -> None:
+    def create(self, caps: Caps, helpers: int = 0) -> None:
+        """`helpers` are the sandbox's own processes."""
         for path in self.paths():
             os.mkdir(path)
-        if caps:
-            self.limit(caps)
-
-    def limit(self, caps: Caps, helpers: int = 0) -> None:
-        """`helpers` are the sandbox's own processes."""
         processes, memory = self._limit_files()
         write(self._file(processes), caps.processes + helpers)
         write(self._file(memory), caps.memory)
@@ -104,21 +99,6 @@ class Cgroup:
     def join(self) -> None:
         for door in self.doors():
             write(door, 0)
-
-    def can_be_visited(self) -> bool:
-        """Only version 1 moves a single thread, and only our own group's child leads back home."""
-        above = {key: path.rpartition("/")[0] for key, path in self.folders.items()}
-        return not self.unified and own_cgroup() == Cgroup(above, unified=False)
-
-    @contextmanager
-    def visited(self) -> Iterator[None]:
-        """This thread is in the group for the block, and its new children stay there."""
-        try:
-            self.join()
-            yield
-        finally:
-            for path in self.paths():
-                write(f"{path}/../tasks", 0)
 
     def pids(self) -> list[int]:
         return [int(pid) for pid in read(f"{self.folders['pids']}/cgroup.procs").split()]
@@ -222,8 +202,7 @@ def parent_cgroup() -> Cgroup | None:
 
 
 def _usable(parent: Cgroup) -> bool:
-    files = [*(f"{path}/cgroup.procs" for path in parent.paths()), *parent.doors()]
-    if not all(os.access(file, os.W_OK) for file in files):
+    if not all(os.access(f"{path}/cgroup.procs", os.W_OK) for path in parent.paths()):
         return False
     _remove_abandoned(parent)
     trial = parent.child()

@@ -21,7 +21,7 @@ from referee.sandbox.cgroups import parent_cgroup
 from referee.sandbox.guarantees import Guarantee, Level
 from referee.sandbox.host import stack_limit
 from referee.sandbox.meter import DISK_SLACK, Meter
-from referee.sandbox.syscalls import O_PATH, open_process, set_limit
+from referee.sandbox.syscalls import open_process, set_limit
 
 _GATE = 'echo; read -r _ && exec "$@"'
 _PATIENCE_MS = 60_000
@@ -37,7 +37,7 @@ def cgroup_level() -> Level:
 
 
 class Child(Confined):
-    """Use as: `with child.starting(): child.spawn(...); child.await_gate(); child.meter = ...`."""
+    """Use as: `with child.starting(): child.spawn(...); child.meter = ...`."""
 
     meter: Meter
 
@@ -65,11 +65,9 @@ class Child(Confined):
         """Opens the gate at the end of the block. `helpers` are the sandbox's own processes."""
         try:
             self._ticket = guardian.guard(self._remains)
-            if self.cgroup:
-                self.cgroup.create()
-            yield
             if self.cgroup and self._caps:
-                self.cgroup.limit(self._caps, helpers)
+                self.cgroup.create(self._caps, helpers)
+            yield
             os.write(self.stdin, b"\n")
         except BaseException as error:
             try:
@@ -84,28 +82,18 @@ class Child(Confined):
                 raise kind(f"The sandbox did not start: {error}") from error
             raise
 
-    def spawn(
-        self,
-        command: Sequence[str],
-        environment: dict[str, str],
-        *,
-        output_aside: bool = False,
-        **options: Any,
-    ) -> int:
-        """Start a `gated` command, which must join `cgroup`, and return its pid.
-
-        With `output_aside`, its descriptor 1 only names the pipe, and does not hold it open.
-        """
+    def spawn(self, command: Sequence[str], environment: dict[str, str], **options: Any) -> int:
+        """Returns the pid once a `gated` command has reached its gate. It must join `cgroup`."""
         if os.geteuid() == 0:  # so that a bot running as nobody can open /dev/stderr
             for pipe in self._its_pipes:
                 os.fchmod(pipe, 0o666)
         stdin, stdout, stderr = self._its_pipes
-        if output_aside:
-            self._its_pipes.append(stdout := os.open(f"/proc/self/fd/{stdout}", O_PATH))
         options.update(stdin=stdin, stdout=stdout, stderr=stderr, env=environment)
         self._process = subprocess.Popen(command, start_new_session=True, umask=0o022, **options)
+        self._close_its_pipes()
         if not self.cgroup:  # else the guardian finds it there
             guardian.guard(self._remains._replace(group=self._process.pid), self._ticket)
+        self._await_gate()
         return self._process.pid
 
     def restrict(self, gate: int, init: int | None = None) -> None:
@@ -123,16 +111,10 @@ class Child(Confined):
         with suppress(OSError):  # if the machine runs out of memory, bots go first
             procfs.write(f"/proc/{gate}/oom_score_adj", 1000)
 
-    def await_gate(self) -> None:
-        # We hold its output open until the gate does, so it is the log's end that tells of a death.
-        os.close(self._its_pipes.pop(2))
-        poller = select.poll()
-        poller.register(self.stdout, select.POLLIN)
-        poller.register(self.stderr, select.POLLHUP)
-        if not (ready := dict(poller.poll(_PATIENCE_MS))):
+    def _await_gate(self) -> None:
+        if not _await_readable(self.stdout):
             raise OverloadError("The sandbox did not start within a minute.")
-        self._close_its_pipes()
-        if self.stdout in ready and os.read(self.stdout, 1) == b"\n":
+        if os.read(self.stdout, 1) == b"\n":
             return
         killed = self.exit_status(1) == 128 + signal.SIGKILL
         os.set_blocking(self.stderr, False)

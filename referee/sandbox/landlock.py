@@ -87,7 +87,6 @@ class Landlock(Sandbox):
                 cwd=launch.folder,
                 preexec_fn=partial(_confine, child.cgroup, ruleset, program),
             )
-            child.await_gate()
             child.restrict(pid)
             for name in _OWN_ACCOUNTS:  # a rule lapses if the kernel forgets the file
                 child.held.append(os.open(f"/proc/{pid}/{name}", O_PATH))

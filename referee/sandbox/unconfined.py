@@ -22,6 +22,5 @@ class Unconfined(Sandbox):
         with child.starting():
             environment = launch.environment(str(scratch))
             pid = child.spawn(gated(launch.command), environment, cwd=launch.folder)
-            child.await_gate()
             child.meter = Meter(pid, launch.caps, None)
         return child
