@@ -18,7 +18,7 @@ from referee.game.state import Game
 from referee.match.bot_player import hello_line
 from referee.match.players import Player
 from referee.match.table import play_game
-from referee.protocol.messages import request_data
+from referee.protocol.messages import request_line
 from referee.records.choices import Choices
 from referee.records.plan import Format
 from referee.records.specs import Limits, MatchSpec
@@ -64,7 +64,7 @@ class _Seat(Player):
         self._untold = game.seen[seat]
 
     def decide(self, game: Game) -> Move:
-        reply = self._policy(request_data(game, 1, 100))
+        reply = self._policy(msgspec.json.decode(request_line(game, 1, 100)))
         return Move(game.seat, reply["action"], reply.get("claim"), tuple(reply.get("cards", ())))
 
 

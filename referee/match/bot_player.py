@@ -22,8 +22,7 @@ from referee.protocol.messages import (
     Hello,
     HelloLimits,
     encode,
-    encode_lines,
-    next_request,
+    request_line,
 )
 from referee.protocol.replies import move_of, parse_reply
 from referee.records.results import TICKS_PER_MS, Fault, Usage
@@ -94,9 +93,7 @@ class BotPlayer(Player):
         process, clock = self._process, self._clock
         assert process is not None
         self._id = request_id = self._id + 1
-        # This is `request_line`, written out to save each decision a call.
-        self._request = request = encode_lines((next_request(game, request_id, clock.time_ms),))
-        self._untold.clear()
+        self._request = request = request_line(game, request_id, clock.time_ms)
         self._reply = b""
         try:
             self._reply = line = process.ask(request, clock.time_ms)

@@ -1,7 +1,5 @@
 """The messages, and a seat's view of the game as a request."""
 
-from typing import Any
-
 import msgspec
 from msgspec import Struct
 
@@ -83,23 +81,15 @@ class Reply(Struct, gc=False):
 
 
 encode = msgspec.json.Encoder().encode
-encode_lines = msgspec.json.Encoder().encode_lines
+_encode_lines = msgspec.json.Encoder().encode_lines
 
 
 def request_line(game: Game, request_id: int, time_ms: int) -> bytes:
     """The request for the seat that decides next. Its events are then told, and are dropped."""
     request = next_request(game, request_id, time_ms)
-    line = encode_lines((request,))
+    line = _encode_lines((request,))
     request.events.clear()
     return line
-
-
-def request_data(game: Game, request_id: int, time_ms: int) -> dict[str, Any]:
-    """`request_line` as a bot would parse it, but for tuples in `actions` and `claims`."""
-    request = next_request(game, request_id, time_ms)
-    data: dict[str, Any] = msgspec.to_builtins(request)
-    request.events.clear()
-    return data
 
 
 def next_request(game: Game, request_id: int, time_ms: int) -> _View:
