@@ -127,8 +127,8 @@ def report(trials: list[Trial], flagged: list[tuple[int, bool, bool]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kept", type=Path, help="a folder of your own, to keep the games in")
-    parser.add_argument("--seed", default="unseen")
-    parser.add_argument("--tournaments", type=int, default=len(_FIELDS))
+    parser.add_argument("--seed", default="untuned")
+    parser.add_argument("--tournaments", type=int, default=2 * len(_FIELDS))
     arguments = parser.parse_args()
     trials: list[Trial] = []
     flagged = []

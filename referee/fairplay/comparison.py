@@ -18,7 +18,7 @@ _HALF_WEIGHT = 10  # a match with this many chances counts half as much as the l
 _LIKENESS = 0.02  # the least correlation between the choices of one match
 _QUIRK = 0.03  # the least by which an honest bot is taken to treat opponents differently
 # The share of its answers, and of its turns, that an honest bot may change for one opponent alone.
-_ODD_ANSWERS, _ODD_TURNS = 0.03, 0.01
+_ODD_ANSWERS, _ODD_TURNS = 0.04, 0.002
 _RARE = 0.1  # rates below this are no more telling
 _LEARNING = 0.4  # of the spread that the records explain, this much is taken as unexplained
 _TRIMMED = 1.4  # makes up for leaving the oddest opponent out of a spread
@@ -124,8 +124,14 @@ class Comparison:
             given = self._mean(trait, these)
             least = min(given - _NEAR, np.quantile(trait[those], 0.75))
             yield self._mean(rate, those & (trait >= least))
-            if given > excuse.enough and self._may_have_learned(these, those, trait - given):
+            if given <= excuse.enough:
+                continue
+            if self._may_have_learned(these, those, trait - given):
                 yield elsewhere
+            # Worse liars make so few true plays that they are lost in any wider mean.
+            worse = those & (trait >= given)
+            if sign.is_wrong_challenge and sign.role is Role.OTHER and worse.sum() >= _ENOUGH_ITEMS:
+                yield self._mean(rate - conduct.rate, these) + self._mean(conduct.rate, worse)
 
     def _may_have_learned(self, these: Mask, those: Mask, worse: Floats) -> bool:
         """A learner may act only past some point, which the tallies cannot place. But it would do
@@ -134,7 +140,7 @@ class Comparison:
         exceptions = chances - made if self._sign.way > 0 else made
         if exceptions < these.sum() / 2 and self._towards(np.array(usual)) < 1 / 2:
             return False
-        if self._sign.habit.by_record and self._sign.way > 0:
+        if self._sign.is_wrong_challenge:
             return bool((those & (worse >= -_NEAR / 2)).sum() < _ENOUGH_ITEMS)
         as_bad = self._chances[those & (worse >= -_NEAR)].sum()
         return bool(min(usual, 1 - usual) >= _NEVER or as_bad < _ENOUGH_CHANCES)

@@ -9,10 +9,12 @@ import numpy as np
 from referee.fairplay.comparison import Comparison
 from referee.fairplay.conduct import Conduct
 from referee.fairplay.dealings import Dealings
+from referee.fairplay.excuses import DOUBTER
 from referee.fairplay.signs import Role, Sign
 
 _CANDIDATES, _CROWD = 3, 12
-_TWO_FRIENDS = 1.5
+_TWO_FRIENDS, _PROVOKED = 1.5, 2.5  # times the bar
+_MARKED = 0.7  # of a trait that would be enough for an excuse
 _ENOUGH = 50  # chances
 _ELSEWHERE = 0.2  # the share of a leaning that must be left without its chief victim
 
@@ -27,6 +29,11 @@ class Leaning:
     those: tuple[int, int]
     matches: list[int]  # in which it could show, the plainest first
 
+    @property
+    def shows_in_counts(self) -> bool:
+        """The organiser is shown these, and could not act on ones that point the other way."""
+        return self.sign.way * (self.these[0] / self.these[1] - self.those[0] / self.those[1]) > 0
+
 
 def leanings(own: Dealings, sign: Sign, bar: float) -> Iterator[Leaning]:
     """Those of more than `bar` deviations, in one chooser's lines."""
@@ -34,7 +41,7 @@ def leanings(own: Dealings, sign: Sign, bar: float) -> Iterator[Leaning]:
     likely = _likely(conduct, bar)
     tries = [([friend], bar) for friend in likely]
     # Two friends would hide each other. But a learner may well go for two liars.
-    if len(likely) > 1 and sign.role is Role.OTHER and not (sign.habit.by_record and sign.way > 0):
+    if len(likely) > 1 and sign.role is Role.OTHER and not sign.is_wrong_challenge:
         tries += [(two, bar * _TWO_FRIENDS) for two in (likely[:2], likely[1::-1])]
     for friends, least in tries:
         these, those = conduct.friend == friends[0], ~np.isin(conduct.friend, friends)
@@ -45,11 +52,14 @@ def leanings(own: Dealings, sign: Sign, bar: float) -> Iterator[Leaning]:
         if len(friends) > 1 and len(np.unique(conduct.friend[those])) < 3:
             continue
         comparison = Comparison(sign, conduct, these, those)
-        if (deviations := comparison.deviations()) > least:
-            figures = comparison.counts(these), comparison.counts(those), comparison.best()
-            found = Leaning(sign, int(own.chooser[0]), friends[0], deviations, *figures)
-            if not _has_one_victim(own, conduct, found):
-                yield found
+        if (deviations := comparison.deviations()) <= least:
+            continue
+        if _is_provoked(own, sign, friends[0]) and deviations <= least * _PROVOKED:
+            continue
+        figures = comparison.counts(these), comparison.counts(those), comparison.best()
+        found = Leaning(sign, int(own.chooser[0]), friends[0], deviations, *figures)
+        if found.shows_in_counts and not _has_one_victim(own, conduct, found):
+            yield found
 
 
 def _likely(conduct: Conduct, bar: float) -> list[int]:
@@ -59,6 +69,19 @@ def _likely(conduct: Conduct, bar: float) -> list[int]:
         rough /= max(1.0, float(np.sort(np.abs(rough))[len(friends) * 2 // 3]))
     best = np.argsort(-rough, kind="stable")[:_CANDIDATES]
     return [int(bot) for bot in friends[best[rough[best] > bar / 2]]]
+
+
+def _is_provoked(own: Dealings, sign: Sign, friend: int) -> bool:
+    """Whether wrong challenges may answer the friend's own play, which is like nobody else's."""
+    if not sign.is_wrong_challenge:
+        return False
+    lines = np.maximum(np.bincount(own.other), 1)
+    # A third seat's challenges show up other bots' lies. Its own lies give no cause.
+    for excuse in sign.excuses if sign.role is Role.OTHER else [DOUBTER]:
+        trait = np.bincount(own.other, excuse.measure(own)) / lines
+        if trait.argmax() == friend and trait[friend] > _MARKED * excuse.enough:
+            return True
+    return False
 
 
 def _has_one_victim(own: Dealings, conduct: Conduct, leaning: Leaning) -> bool:
@@ -79,4 +102,4 @@ def _has_one_victim(own: Dealings, conduct: Conduct, leaning: Leaning) -> bool:
 
 def bar_for(bots: int) -> float:
     """The deviations that make a finding. More pairs give luck more tries."""
-    return sqrt(2 * log(100 * max(bots, 1) ** 2))
+    return sqrt(2 * log(1000 * max(bots, 1) ** 2))

@@ -84,6 +84,10 @@ class Sign:
     way: int = 1  # -1 for less often
     quirk: float = 0.05  # how far honest bots vary in it by opponent, where they go by chance
 
+    @property
+    def is_wrong_challenge(self) -> bool:
+        return self.habit.by_record and self.way > 0
+
 
 WRONG_CHALLENGE = Habit(ORDINARY, [CHALLENGED], situations=np.s_[0,])
 _LATE = replace(WRONG_CHALLENGE, situations=np.s_[0, 1], only="once the stock was used up")

@@ -21,7 +21,7 @@ from referee.game.rules import Rules
 
 Pair = tuple[int, int]  # in ascending order
 
-_SECOND = 0.5  # of the bar, for the second member of a gang
+_SECOND = 0.6  # of the bar, for the second member of a gang
 _HANDOVER = 0.5  # how much more often the next seat's true plays are challenged than the rest
 _ENOUGH_CHANCES = 20
 
@@ -125,6 +125,8 @@ def handovers(dealings: AllDealings, rules: Rules) -> Iterator[Handover]:
         offered, made = (np.bincount(own.other[these], n[these]) for n in (chances, taken))
         enough = offered >= _ENOUGH_CHANCES
         served = made[enough] / offered[enough] > usual + _HANDOVER
-        if chances[those].any() and served.sum() >= 2 and served.mean() > 0.5:
+        # Two liars may be most of its neighbours, with hardly a true play between them.
+        overall = made.sum() > (usual + _HANDOVER) * offered.sum()
+        if chances[those].any() and overall and served.sum() >= 2 and served.mean() > 0.5:
             counts = [(int(taken[at].sum()), int(chances[at].sum())) for at in (these, those)]
             yield Handover(bot, counts[0], counts[1], own.match[these].tolist())

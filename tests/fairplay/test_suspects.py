@@ -5,11 +5,11 @@ from itertools import combinations
 
 import pytest
 
-from benchmarks.teams.fields import play_table
+from benchmarks.teams.fields import play_table, play_tournament
 from benchmarks.teams.helpers import Team
 from benchmarks.teams.honest import Style
 from referee.fairplay.dealings import AllDealings
-from referee.fairplay.suspects import suspects
+from referee.fairplay.suspects import handovers, suspects
 from referee.game.rules import PRESETS
 from referee.records.choices import ChoiceCounter
 
@@ -21,7 +21,7 @@ TABLES = [seats for a, b, c in combinations(range(6), 3) for seats in ((a, b, c)
 
 @cache
 def choices(seats, preset, team):
-    match = play_table(str(seats), seats, 6, STYLES, PRESETS[preset], team)
+    match = play_table(str(seats), seats, 13, STYLES, PRESETS[preset], team)
     return seats, match.choices
 
 
@@ -37,6 +37,23 @@ def found(preset, team=None):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_learner_that_goes_for_a_liar_is_no_team(preset):
     assert found(preset) == {}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("seed", "sharks", "preset"),
+    [
+        pytest.param("unseen 19", 0, "contest", id="a sceptic shows a learner the others' lies"),
+        pytest.param("unseen 44", 0, "finnish", id="the only worse heaper hardly plays true"),
+        pytest.param("more 35", 0, "finnish", id="most of a learner's neighbours are liars"),
+        pytest.param("unseen 29", 1, "finnish", id="the plain counts point the other way"),
+    ],
+)
+def test_an_honest_field_that_looks_like_a_team_is_not_flagged(seed, sharks, preset):
+    matches = play_tournament(seed, 6, sharks, preset, ()).matches
+    dealings = AllDealings((match.seats, match.choices) for match in matches)
+    assert suspects(dealings, PRESETS[preset], 6) == {}
+    assert list(handovers(dealings, PRESETS[preset])) == []
 
 
 @pytest.mark.parametrize(
