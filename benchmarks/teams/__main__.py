@@ -7,12 +7,14 @@ two bots are named as a pair. An honest field is *flagged* by any team or handov
 
 import argparse
 import pickle
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from itertools import cycle
+from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import fmean, stdev
+from typing import cast
 
 from benchmarks.teams.fields import Match, Tournament, play_tournament
 from benchmarks.teams.helpers import HELD_OUT, KINDS, TUNED_ON, Team
@@ -44,15 +46,15 @@ class Trial:
     others_named: bool
 
 
-def tournaments(seed: str, number: int, kept: Path) -> Iterator[Tournament]:
-    """The presets take turns. Those that were kept are not played again."""
-    kept.mkdir(parents=True, exist_ok=True)
-    for index, (bots, sharks, teams), preset in zip(range(number), cycle(_FIELDS), cycle(PRESETS)):
-        path = kept / f"{seed}-{index:03}.pickle"
-        if not path.exists():
-            played = play_tournament(f"{seed} {index}", bots, sharks, preset, KINDS * teams)
-            path.write_bytes(pickle.dumps(played))
-        yield pickle.loads(path.read_bytes())
+def played(kept: Path, seed: str, index: int) -> Tournament:
+    """The presets take turns. A tournament that was kept is not played again."""
+    path = kept / f"{seed}-{index:03}.pickle"
+    if not path.exists():
+        bots, sharks, teams = _FIELDS[index % len(_FIELDS)]
+        preset = list(PRESETS)[index % len(PRESETS)]
+        tournament = play_tournament(f"{seed} {index}", bots, sharks, preset, KINDS * teams)
+        path.write_bytes(pickle.dumps(tournament))
+    return cast(Tournament, pickle.loads(path.read_bytes()))
 
 
 def examine(
@@ -86,6 +88,14 @@ def trial(tournament: Tournament, team: Team, changed: dict[int, Match]) -> Tria
     bots, preset = len(tournament.styles), tournament.preset
     found = pair in named, pair in examine(tournament, changed, _SOONER)[0]
     return Trial(bots, preset, team, fmean(best), clearly, *found, bool(named - {pair}))
+
+
+def measure(kept: Path, seed: str, index: int) -> tuple[list[Trial], tuple[int, bool, bool]]:
+    """Each team of one tournament, and whether its honest field is flagged, whole and sooner."""
+    tournament = played(kept, seed, index)
+    whole, sooner = (any(examine(tournament, {}, share)) for share in (1, _SOONER))
+    trials = [trial(tournament, team, changed) for team, changed in tournament.teams]
+    return trials, (len(tournament.styles), whole, sooner)
 
 
 def _share(outcomes: Sequence[bool]) -> str:
@@ -128,15 +138,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kept", type=Path, help="a folder of your own, to keep the games in")
     parser.add_argument("--seed", default="untuned")
-    parser.add_argument("--tournaments", type=int, default=2 * len(_FIELDS))
+    parser.add_argument("--tournaments", type=int, default=len(_FIELDS))
     arguments = parser.parse_args()
-    trials: list[Trial] = []
-    flagged = []
-    for tournament in tournaments(arguments.seed, arguments.tournaments, arguments.kept):
-        whole, sooner = (any(examine(tournament, {}, share)) for share in (1, _SOONER))
-        flagged.append((len(tournament.styles), whole, sooner))
-        trials += [trial(tournament, team, changed) for team, changed in tournament.teams]
-    report(trials, flagged)
+    arguments.kept.mkdir(parents=True, exist_ok=True)
+    with ProcessPoolExecutor() as cores:
+        each = partial(measure, arguments.kept, arguments.seed)
+        measured = list(cores.map(each, range(arguments.tournaments)))
+    report([trial for trials, _ in measured for trial in trials], [field for _, field in measured])
 
 
 if __name__ == "__main__":
