@@ -25,8 +25,9 @@ sys.prefix, sys.exec_prefix = sys.base_prefix, sys.base_exec_prefix
 site.addsitepackages = lambda known_paths, *_: known_paths  # or it would run that prefix's hooks
 sys.path += {folders!r}
 
-# Python itself looks for some of these in vain.
-OPTIONAL = sys.stdlib_module_names - {{"distutils"}} | {{"sitecustomize", "usercustomize", "org"}}
+# Python itself looks for some of these in vain, and Debian's for the last.
+OPTIONAL = sys.stdlib_module_names - {{"distutils"}}
+OPTIONAL |= {{"sitecustomize", "usercustomize", "org", "apport_python_hook"}}
 
 
 class LateHooks:

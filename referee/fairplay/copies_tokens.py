@@ -45,7 +45,7 @@ _PLAIN_STATES = {"cpp": ("root", "statement")}
 def lexer_named(name: str) -> Lexer:
     lexer = find_lexer_class_by_name(name)
     if name in _PLAIN_SIGNS:
-        plain = rf"""(?=\S)(?:\w++(?!['"])|{_PLAIN_SIGNS[name]})++"""
+        plain = rf"""(?=\S)(?>(?:\w++(?!['"])|{_PLAIN_SIGNS[name]})+)"""
         states = {state: [(plain, Text), inherit] for state in _PLAIN_STATES.get(name, ["root"])}
         lexer = type(lexer.__name__, (lexer,), {"tokens": states})
     return lexer()

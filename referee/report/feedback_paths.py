@@ -15,7 +15,7 @@ from referee.records.specs import Bot, Excluded
 from referee.store.reader import Store
 
 _PART = r"""[^/\s"'`:;,<>]++"""
-_FOLDERS = rf"(?:{_PART}(?: {_PART}){{0,3}}/)++"  # a name may have spaces
+_FOLDERS = rf"(?>(?:{_PART}(?: {_PART}){{0,3}}/)+)"  # a name may have spaces
 _LAST = rf"({_PART})?"
 # It starts at a slash that does not go on from a relative path, or that follows a compiler's flag.
 _PATH = re.compile(rf"/(?:(?<![\w)\]]/)(?<!(?<!\.)\./)|(?<=-[IL]/)){_FOLDERS}{_LAST}")
