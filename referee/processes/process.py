@@ -189,7 +189,9 @@ class BotProcess:
 
     def inspect(self) -> Guarantee | None:
         """The limit that the bot has broken, if any. It is killed for it."""
-        if self.breach is None and self._confined.limited:
+        if not self._confined.limited:
+            self._cpu_read = self._confined.cpu()  # or a stopwatch would count earlier turns
+        elif self.breach is None:
             self.breach = self._confined.breach() or ("cpu" if self._overuses_cpu() else None)
             if self.breach:
                 self._confined.kill()

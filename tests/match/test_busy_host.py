@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
+from referee.records.results import TICKS_PER_MS
 from referee.records.specs import Limits
 from referee.sandbox import procfs
 from referee.sandbox.cgroups import Cgroup, parent_cgroup
@@ -46,6 +47,18 @@ def test_a_bot_within_its_cpu_time_does_not_time_out_among_seven_busy_loops(sand
     with crowded_core(7):
         result = play(builds, steady, limits=TIGHT)
     assert not faults(result) and result.usage[0].waited_ms > 300
+
+
+@pytest.mark.slow
+def test_without_a_sandbox_earlier_turns_are_not_charged_again():
+    builds = builder("none")
+    steady = bad_bot(builds, "dawdles", "work", 0.06, *range(1, 21))
+    builds.build(steady.program, TIGHT)
+    with crowded_core(7):
+        result = play(builds, steady, limits=Limits(startup_ms=60_000, decision_ms=100))
+    moves = [each for game in result.games() for each in zip(game.moves, game.ticks, strict=True)]
+    charged = sorted(ticks // TICKS_PER_MS for move, ticks in moves if move.seat == 0)
+    assert 1000 < sum(charged[-20:]) < 1.1 * result.usage[0].cpu_ms
 
 
 @pytest.mark.parametrize(
