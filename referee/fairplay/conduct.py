@@ -1,12 +1,12 @@
 """One bot's choices of one sign, summed up for each match and possible friend."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
 from referee.fairplay.dealings import NOBODY, Column, Dealings
-from referee.fairplay.signs import Habit, Sign
+from referee.fairplay.signs import Sign
 from referee.stats.finishes import Floats, Ints
 
 
@@ -20,24 +20,19 @@ class Totals:
     variance: Floats  # of that, by luck alone
 
 
-@lru_cache(maxsize=16)  # one bot's habits, since several signs share each
-def _counted(own: Dealings, habit: Habit) -> tuple[Column, Column, Totals]:
-    made, chances = habit.counts(own)
-    usual = made.sum(axis=0) / np.maximum(chances.sum(axis=0), 1)
-    did, could = made.sum(axis=1), chances.sum(axis=1)
-    return made, chances, Totals(did, could, did - chances @ usual, chances @ (usual * (1 - usual)))
-
-
 class Conduct:
     """Arrays are by item, and an item has at least one chance. Most bots are soon cleared by
     `standing_out`, so the rest is computed on demand."""
 
     def __init__(self, own: Dealings, sign: Sign) -> None:
         self._own, self._sign = own, sign
-        self._made, self._chances, self.lines = _counted(own, sign.habit)
+        self._made, self._chances = made, chances = sign.habit.counts(own)
+        usual = made.sum(axis=0) / np.maximum(chances.sum(axis=0), 1)
+        did, could = made.sum(axis=1), chances.sum(axis=1)
+        self.lines = Totals(did, could, did - chances @ usual, chances @ (usual * (1 - usual)))
 
         friends = sign.role.friends(own)
-        self._line, column = np.nonzero((friends != NOBODY) & (self.lines.chances > 0)[:, None])
+        self._line, column = np.nonzero((friends != NOBODY) & (could > 0)[:, None])
         self._served = friends[self._line, column].astype(np.int64)
         self._bots = int(friends.max()) + 2
         items = own.match[self._line].astype(np.int64) * self._bots + self._served

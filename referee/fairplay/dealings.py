@@ -17,7 +17,7 @@ Mask = NDArray[np.bool_]
 Column = NDArray[np.int32]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Dealings:
     """One chooser's. Bots and matches are given by index."""
 
