@@ -29,7 +29,7 @@ from referee.stats.standings import seat_scores
 from referee.tournament.results import Results
 
 _BATCH = 500  # matches listed in one transaction
-_EXAMINED = 3_000  # matches. A million games would take over 600 MB.
+_EXAMINED = 3_000  # matches
 _REPLAYS = 40  # about as many are offered, or one for each bot
 
 
@@ -109,10 +109,9 @@ class Scorer:
     def examine(self, results: Results) -> None:
         """For the organiser's page."""
         folder, played = results.store.folder, len(results.played)
-        results.played = results.played[:_EXAMINED]
-        lines = as_lines(examine(results), folder) if results.plan.matches else []
+        lines = as_lines(examine(results, _EXAMINED), folder) if results.plan.matches else []
         if played > _EXAMINED:
-            share = f"Teams were looked for in the first {_EXAMINED:,} of {played:,} matches."
+            share = f"Teams were looked for in {_EXAMINED:,} of {played:,} matches."
             lines += ["", f"{share} `referee fairplay {folder}` looks at them all."]
         self._scores.publish({"fairplay": lines})
 

@@ -82,7 +82,7 @@ def _play(
     from referee.cli.console import ConsoleDisplay
     from referee.cli.interrupts import GentleStop, interrupt_on_termination
     from referee.cli.output import print_leaderboard
-    from referee.fairplay.findings import closing_line, examine
+    from referee.fairplay.findings import closing_line
     from referee.report.leaderboard import Leaderboard
     from referee.store.writer import WritableStore
     from referee.tournament.contest import Contest
@@ -119,7 +119,7 @@ def _play(
     # Last, since it reads strangers' sources, and the leaderboard must not wait for that.
     sys.stdout.flush()
     with open_results(folder, results.run) as played:
-        if suspicion := closing_line(examine(played), folder):
+        if suspicion := closing_line(played, folder):
             display.say(suspicion)
 
 

@@ -79,7 +79,10 @@ def totals(table: Column) -> Floats:
 
 
 def _counts(choices: Iterable[Choices]) -> Column:
-    return np.frombuffer(b"".join(each.unpacked() for each in choices), "<i4").reshape(-1, ROW)
+    counts = bytearray()
+    for each in choices:
+        counts += each.unpacked()  # `join` would hold them all twice
+    return np.frombuffer(counts, "<i4").reshape(-1, ROW)
 
 
 def _table(counts: Column, table: Table) -> Column:

@@ -2,14 +2,18 @@
 
 import shlex
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from random import Random
 from typing import Any
 
 from referee.fairplay.copies import Copies, find_copies
 from referee.fairplay.teams import Teams, find_teams
 from referee.text import count, listing, one_line
 from referee.tournament.results import Results
+
+_PLENTY = 30  # matches, times the bots squared. Any two then share about 200 or more.
 
 
 @dataclass(frozen=True)
@@ -20,7 +24,11 @@ class Findings:
     code: Copies
 
 
-def examine(results: Results) -> Findings:
+def examine(results: Results, most: int | None = None) -> Findings:
+    """Teams are looked for in at `most` that many matches, since memory grows with them."""
+    if most is not None and len(results.played) > most:
+        results = copy(results)
+        results.played = Random(0).sample(results.played, most)
     is_latest = results.run == results.runs
     return Findings(results.run, is_latest, find_teams(results), find_copies(results))
 
@@ -33,8 +41,9 @@ def as_lines(findings: Findings, folder: Path) -> list[str]:
     return "\n".join(map(one_line, _lines(findings, folder))).rstrip().split("\n")
 
 
-def closing_line(findings: Findings, folder: Path) -> str | None:
+def closing_line(results: Results, folder: Path) -> str | None:
     """For the end of a tournament. It names no bot, since others may see the screen."""
+    findings = examine(results, _PLENTY * len(results.plan.bots) ** 2)
     found = (
         (len(findings.play.teams), "possible team", ""),
         (len(findings.play.handovers), "handover", ""),
@@ -68,9 +77,9 @@ def _lines(findings: Findings, folder: Path) -> Iterator[str]:
         yield from (play.too_few_games, "")
     elif not play.teams:
         yield from ("No team was found.", "")
-    for copy in code.copies:
-        yield f"Possible copy: {listing(copy.bots)} (similarity {copy.similarity:.2f})"
-        yield from (f"  {copy.evidence}", "")
+    for pair in code.copies:
+        yield f"Possible copy: {listing(pair.bots)} (similarity {pair.similarity:.2f})"
+        yield from (f"  {pair.evidence}", "")
     if not code.copies:
         yield "No copy was found."
     yield from (starter.evidence for starter in code.starters)

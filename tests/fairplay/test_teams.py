@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from referee.cli.reader import open_results
+from referee.fairplay.findings import examine
 from tests.store.test_formats import restore
 from tests.support.cli import referee, run_tournament, with_mounts
 
@@ -56,6 +58,14 @@ def test_the_tournament_ends_with_one_line_that_names_nobody(cup):
     assert re.fullmatch(
         rf"Worth a look, 1 possible team.*: referee fairplay {out}", said.splitlines()[-1]
     )
+
+
+def test_a_sample_of_the_matches_can_be_examined_instead(cup):
+    with open_results(cup[0], None) as results:
+        played = results.played.copy()
+        assert examine(results, len(played)).play == examine(results).play
+        assert examine(results, len(played) // 2).play.too_few_games
+        assert results.played == played
 
 
 def test_the_cure_works_and_the_earlier_run_can_still_be_examined(cup, tmp_path):
