@@ -14,7 +14,7 @@ from referee.builds.builder import Built
 from referee.errors import HostError
 from referee.execution.executor import Warn
 from referee.game.moves import IllegalMoveError, Move
-from referee.match.diagnosis import excerpt
+from referee.match.diagnosis import excerpt, time_allowed
 from referee.match.evidence import diagnose
 from referee.match.recorded import Exchange
 from referee.processes.log import Log
@@ -103,12 +103,9 @@ class _Feeder(Watchdog):
                 self._reminder = ""
 
     def feed(self, request_id: int, exchange: Exchange) -> Response:
-        process, seat = self._process, self._recording.seat
-        startup_ms = self._recording.spec.limits.startup_ms
-        time_ms = msgspec.json.decode(exchange.line).get("time_ms", startup_ms)
-        line = b""
+        process, seat, limits = self._process, self._recording.seat, self._recording.spec.limits
         try:
-            line = self._ask(request_id, exchange, time_ms)
+            line = self._ask(request_id, exchange, time_allowed(exchange.line, limits))
             reply = parse_reply(line, request_id)
             if exchange.fault and process.inspect():
                 raise NoReplyError("ended")
@@ -116,16 +113,7 @@ class _Feeder(Watchdog):
             if move and move != exchange.move:
                 self._recording.try_move(exchange, move)
         except (NoReplyError, BadMessageError, IllegalMoveError) as failure:
-            fault = diagnose(
-                process,
-                self._built,
-                failure,
-                seat=seat,
-                request=exchange.line,
-                request_id=request_id,
-                reply=line,
-                time_ms=time_ms,
-            )
+            fault = diagnose(process, failure, self._built, limits, seat)
             return Response(request_id, exchange, fault.reply, fault=fault)
         return Response(request_id, exchange, excerpt(line), move)
 

@@ -7,9 +7,9 @@ from referee.errors import SubmissionError
 from referee.game.events import Event
 from referee.game.moves import IllegalMoveError, Move
 from referee.game.state import Game
-from referee.match import diagnosis
 from referee.match.clock import Clock
-from referee.match.evidence import Failure, diagnose, inventory_of
+from referee.match.diagnosis import Failure
+from referee.match.evidence import diagnose, inventory_of
 from referee.match.players import ForfeitError, Player
 from referee.processes.log import Log
 from referee.processes.process import BotProcess, NoReplyError, Watchdog
@@ -29,6 +29,7 @@ from referee.records.results import TICKS_PER_MS, Fault, Usage
 from referee.records.specs import MB, MatchSpec
 
 _STRIKES = 3
+_RETIRED = "It faulted in three games in a row, so it was not started again in this match."
 _NS_PER_TICK = MS // TICKS_PER_MS
 
 
@@ -50,7 +51,6 @@ class BotPlayer(Player):
         self._id = 0
         self._clock = Clock(spec.limits)
         self._untold: list[Event] = []
-        self._request = self._reply = b""
         self._accept = Move(seat, "accept")
         self.log = Log()
         self.usage = Usage()
@@ -58,7 +58,7 @@ class BotPlayer(Player):
 
     def begin(self, game: Game, seat: int) -> None:
         if self._strikes >= _STRIKES:
-            raise ForfeitError(Fault(seat, "retired", 0, diagnosis.RETIRED))
+            raise ForfeitError(Fault(seat, "retired", 0, _RETIRED))
         if self._process is None:
             self._process = self._start()
         else:
@@ -69,8 +69,7 @@ class BotPlayer(Player):
         self._process.begin_game()
 
     def _start(self) -> BotProcess:
-        limits = self._spec.limits
-        self._id, self._request, self._reply = 0, hello_line(self._spec, self._seat), b""
+        self._id, limits = 0, self._spec.limits
         try:
             confined = self._built.start()
         except SubmissionError as error:
@@ -79,8 +78,7 @@ class BotPlayer(Player):
             raise ForfeitError(fault) from None
         process = self._process = BotProcess(confined, self.log, self._watchdog, limits.decision_ms)
         try:
-            self._reply = process.ask(self._request, limits.startup_ms)
-            parse_reply(self._reply, 0)
+            parse_reply(process.ask(hello_line(self._spec, self._seat), limits.startup_ms), 0)
             if process.inspect():
                 raise NoReplyError("ended")
         except (NoReplyError, BadMessageError) as error:
@@ -93,11 +91,9 @@ class BotPlayer(Player):
         process, clock = self._process, self._clock
         assert process is not None
         self._id = request_id = self._id + 1
-        self._request = request = request_line(game, request_id, clock.time_ms)
-        self._reply = b""
+        request = request_line(game, request_id, clock.time_ms)
         try:
-            self._reply = line = process.ask(request, clock.time_ms)
-            reply = parse_reply(line, request_id)
+            reply = parse_reply(process.ask(request, clock.time_ms), request_id)
         except (NoReplyError, BadMessageError) as error:
             self._forfeit(error)
         self.ticks = ticks = process.charged // _NS_PER_TICK
@@ -111,17 +107,7 @@ class BotPlayer(Player):
 
     def _forfeit(self, failure: Failure) -> NoReturn:
         assert self._process is not None
-        fault = diagnose(
-            self._process,
-            self._built,
-            failure,
-            seat=self._seat,
-            request=self._request,
-            request_id=self._id,
-            reply=self._reply,
-            time_ms=self._clock.time_ms if self._id else self._spec.limits.startup_ms,
-            bank_drawn=self._id > 0 and self._clock.bank_drawn,
-        )
+        fault = diagnose(self._process, failure, self._built, self._spec.limits, self._seat)
         self.close()
         self._strikes += 1
         raise ForfeitError(fault) from None

@@ -8,11 +8,7 @@ class Clock:
     def __init__(self, limits: Limits) -> None:
         self._decision_ms = limits.decision_ms
         self.free_ticks = limits.decision_ms * TICKS_PER_MS
-        self.time_ms = self._full_ms = limits.decision_ms + limits.bank_ms
-
-    @property
-    def bank_drawn(self) -> bool:
-        return self.time_ms < self._full_ms
+        self.time_ms = limits.decision_ms + limits.bank_ms
 
     def charge(self, ticks: int) -> None:
         """Whole milliseconds beyond the time for a decision come out of the bank."""

@@ -3,6 +3,7 @@
 These messages can quote the bot. `referee.report.public` retells them for everyone else.
 """
 
+import json
 import re
 import signal
 from dataclasses import dataclass
@@ -11,17 +12,19 @@ from referee.builds.builder import Built
 from referee.builds.missing import explain_module
 from referee.game.moves import IllegalMoveError
 from referee.languages.failures import known_cause
+from referee.match.clock import Clock
 from referee.processes.process import NoReplyError, Silence
 from referee.protocol.framing import BadMessageError
 from referee.records.results import FaultKind
+from referee.records.specs import Limits
 from referee.sandbox.guarantees import Guarantee
 from referee.text import one_line, shorten
 
 EVIDENCE_BYTES = 2000  # each of the reply and the log
 
-RETIRED = "It faulted in three games in a row, so it was not started again in this match."
+Failure = NoReplyError | BadMessageError | IllegalMoveError
 
-_CURES_BY_LIMIT = {
+_LIMIT_CURES = {
     "memory": "Files in its scratch folder can count as memory too.",
     "processes": "Threads count as processes.",
     "disk": "Write less to its scratch folder.",
@@ -41,98 +44,87 @@ def excerpt(sent: bytes) -> str:
     return sent[:EVIDENCE_BYTES].decode(errors="backslashreplace").strip()
 
 
+def time_allowed(request: bytes, limits: Limits) -> int:
+    """For the reply to this line, in milliseconds."""
+    return int(json.loads(request).get("time_ms", limits.startup_ms))
+
+
 @dataclass(frozen=True)
-class Evidence:
-    request_id: int
-    time_ms: int
+class Diagnosis:
+    built: Built
+    limits: Limits
+    request: bytes
     reply: str
     log: str
     status: int | None
-    breach: Guarantee | None
-    bank_drawn: bool = False
 
+    @property
+    def asked(self) -> str:
+        return f"request {number}" if (number := json.loads(self.request)["id"]) else "hello"
 
-class Diagnosis:
-    def __init__(self, built: Built) -> None:
-        self._built = built
-        self._language = built.language
-        self._caps = built.launch.caps
-
-    def explain(
-        self, error: NoReplyError | BadMessageError | IllegalMoveError, evidence: Evidence
-    ) -> tuple[FaultKind, str]:
-        limit = evidence.breach or _limit_died_of(evidence)
+    def explain(self, failure: Failure, breach: Guarantee | None) -> tuple[FaultKind, str]:
+        limit, language = breach or self._limit_died_of(), self.built.language
         if limit == "cpu":
             return "resource", (
                 "It went over the cpu limit: its own turns, and 1 s a game. "
                 "Think only when asked, and in one thread."
             )
         if limit:
-            return "resource", f"It {self._caps.exceeded(limit)}. {_CURES_BY_LIMIT[limit]}"
-        if isinstance(error, NoReplyError):
-            if error.why == "ended":
-                return "crash", _crash(evidence, self._built)
-            return "timeout", self._timeout(error.why, evidence)
-        sent = f"It sent `{_quote(evidence.reply)}`, but {one_line(str(error))}."
-        if isinstance(error, IllegalMoveError):
-            return "illegal_move", f"{sent} {_legal_cure(str(error))}"
-        logging = (
-            f" Log with {self._language.log}." if self._language else " Log to standard error."
-        )
-        return "bad_message", f"{sent} {error.cure}{logging if error.stray_output else ''}"
+            return "resource", f"It {self.built.launch.caps.exceeded(limit)}. {_LIMIT_CURES[limit]}"
+        quote = shorten(one_line(re.sub(r"""(?s)(["']note["']).*""", r"\1…", self.reply)), 120)
+        if isinstance(failure, NoReplyError):
+            if failure.why == "ended":
+                return "crash", self._crash()
+            return "timeout", self._timeout(failure.why, quote)
+        sent = f"It sent `{quote}`, but {one_line(str(failure))}."
+        if isinstance(failure, IllegalMoveError):
+            return "illegal_move", f"{sent} {_legal_cure(str(failure))}"
+        logging = f" Log with {language.log}." if language else " Log to standard error."
+        return "bad_message", f"{sent} {failure.cure}{logging if failure.stray_output else ''}"
 
-    def _timeout(self, why: Silence, evidence: Evidence) -> str:
-        asked = f"request {evidence.request_id}" if evidence.request_id else "hello"
-        flush = f", as in {self._language.flush}" if self._language else ""
+    def _limit_died_of(self) -> Guarantee | None:
+        if self.status == 128 + signal.SIGXFSZ:
+            return "disk"
+        named = (limit for limit, words in _LAST_WORDS.items() if re.search(words, self.log))
+        return next(named, None) if self.status else None
+
+    def _timeout(self, why: Silence, quote: str) -> str:
+        flush = f", as in {self.built.language.flush}" if self.built.language else ""
         causes = {
             "busy": "It was still working. Keep within the request's `time_ms`.",
             "idle": f"It was not working. If it has answered, flush its output{flush}.",
-            "unfinished": f"It sent `{_quote(evidence.reply)}`. End each reply with a newline.",
+            "unfinished": f"It sent `{quote}`. End each reply with a newline.",
             "not_reading": "It does not read its input. Read each request before answering it.",
         }
-        if evidence.bank_drawn:
+        time_ms = time_allowed(self.request, self.limits)
+        if self.asked != "hello" and time_ms < Clock(self.limits).time_ms:
             causes["busy"] = causes["idle"] = (
                 "It is too slow: earlier replies had drawn on its bank."
             )
-        return f"No reply to {asked} within {evidence.time_ms} ms. {causes[why]}"
+        return f"No reply to {self.asked} within {time_ms} ms. {causes[why]}"
 
-
-def _quote(reply: str) -> str:
-    return shorten(one_line(re.sub(r"""(?s)(["']note["']).*""", r"\1…", reply)), 120)
-
-
-def _limit_died_of(evidence: Evidence) -> Guarantee | None:
-    if not evidence.status:
-        return None
-    if evidence.status == 128 + signal.SIGXFSZ:
-        return "disk"
-    return next((key for key, words in _LAST_WORDS.items() if re.search(words, evidence.log)), None)
-
-
-def _crash(evidence: Evidence, built: Built) -> str:
-    status = evidence.status
-    if status is None:
-        what = "closed its output"
-    elif status - 128 in set(signal.Signals):
-        what = f"was killed by {signal.Signals(status - 128).name}"
-    else:
-        what = f"exited with status {status}"
-    asked = f"request {evidence.request_id}" if evidence.request_id else "hello"
-    module = re.search(_MISSING_MODULE, evidence.log)
-    if cause := known_cause(built.sandbox.name, status, evidence.log):
-        cure = cause
-    elif module:
-        language = "python" if module[0].startswith("No") else "javascript"
-        cure = explain_module(module[1], language, built.supply)
-    elif status in (126, 127):
-        cure = "Its program or interpreter was not found, or cannot run here. Check `run`."
-    elif re.search("Read-only file system|Permission denied", evidence.log):
-        cure = "A bot may read only its own files, and write only to $TMPDIR."
-    elif status:
-        cure = "The end of its log may say why."
-    else:
-        cure = "Keep reading and answering until `bye`."
-    return f"It {what} before answering {asked}. {cure}"
+    def _crash(self) -> str:
+        status = self.status
+        if status is None:
+            what = "closed its output"
+        elif status - 128 in set(signal.Signals):
+            what = f"was killed by {signal.Signals(status - 128).name}"
+        else:
+            what = f"exited with status {status}"
+        if cause := known_cause(self.built.sandbox.name, status, self.log):
+            cure = cause
+        elif module := re.search(_MISSING_MODULE, self.log):
+            language = "python" if module[0].startswith("No") else "javascript"
+            cure = explain_module(module[1], language, self.built.supply)
+        elif status in (126, 127):
+            cure = "Its program or interpreter was not found, or cannot run here. Check `run`."
+        elif re.search("Read-only file system|Permission denied", self.log):
+            cure = "A bot may read only its own files, and write only to $TMPDIR."
+        elif status:
+            cure = "The end of its log may say why."
+        else:
+            cure = "Keep reading and answering until `bye`."
+        return f"It {what} before answering {self.asked}. {cure}"
 
 
 def _legal_cure(problem: str) -> str:

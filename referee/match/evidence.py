@@ -5,15 +5,12 @@ import signal
 from referee.builds.builder import Built
 from referee.builds.full_disk import check_scratch_room
 from referee.builds.inventory import Inventory
-from referee.game.moves import IllegalMoveError
-from referee.match.diagnosis import EVIDENCE_BYTES, Diagnosis, Evidence, excerpt
+from referee.match.diagnosis import EVIDENCE_BYTES, Diagnosis, Failure, excerpt
 from referee.processes.process import BotProcess, NoReplyError
-from referee.protocol.framing import BadMessageError
 from referee.records.results import Fault
+from referee.records.specs import Limits
 from referee.sandbox.base import Launch
 from referee.sandbox.shortage import check_complaints, check_file_size
-
-Failure = NoReplyError | BadMessageError | IllegalMoveError
 
 _inventories: dict[Launch, Inventory] = {}
 
@@ -29,16 +26,7 @@ def inventory_of(built: Built) -> Inventory:
 
 
 def diagnose(
-    process: BotProcess,
-    built: Built,
-    failure: Failure,
-    *,
-    seat: int,
-    request: bytes,
-    request_id: int,
-    reply: bytes,
-    time_ms: int,
-    bank_drawn: bool = False,
+    process: BotProcess, failure: Failure, built: Built, limits: Limits, seat: int
 ) -> Fault:
     """Ends the process, to get its last words. The fault's `move` is left at 0.
 
@@ -47,27 +35,23 @@ def diagnose(
     """
     silent = failure.why if isinstance(failure, NoReplyError) else None
     status = process.exit_status() if silent == "ended" else None
-    breach = process.inspect()
-    if silent not in (None, "ended") and process.has_filled(built.launch.caps.memory):
+    breach, caps = process.inspect(), built.launch.caps
+    if silent not in (None, "ended") and process.has_filled(caps.memory):
         breach = breach or "memory"
     in_doubt = breach == "cpu" or (silent is not None and breach is None)
     if in_doubt:
         process.check_host()
     process.close()
-    sent, log = excerpt(reply or bytes(process.lines.pending)), process.last_words(EVIDENCE_BYTES)
-    if in_doubt:
-        _check_provisions(built, status, log)
-    evidence = Evidence(request_id, time_ms, sent, log, status, breach, bank_drawn)
-    kind, message = Diagnosis(built).explain(failure, evidence)
-    return Fault(seat, kind, 0, message, not request_id, request.decode().strip(), sent, log)
-
-
-def _check_provisions(built: Built, status: int | None, log: str) -> None:
-    """Raises HostError if the bot cannot have had all that it was promised."""
-    caps = built.launch.caps
-    inventory_of(built).check()
-    check_complaints(log, caps)
-    if status == 128 + signal.SIGXFSZ or "File too large" in log:
-        check_file_size(caps)
-    if built.sandbox.scratch_on_disk:
-        check_scratch_room(log, caps)
+    request, log = process.request, process.last_words(EVIDENCE_BYTES)
+    reply = excerpt(process.reply or bytes(process.lines.pending))
+    if in_doubt:  # it may not have had all that it was promised
+        inventory_of(built).check()
+        check_complaints(log, caps)
+        if status == 128 + signal.SIGXFSZ or "File too large" in log:
+            check_file_size(caps)
+        if built.sandbox.scratch_on_disk:
+            check_scratch_room(log, caps)
+    diagnosis = Diagnosis(built, limits, request, reply, log, status)
+    kind, message = diagnosis.explain(failure, breach)
+    at_hello = diagnosis.asked == "hello"
+    return Fault(seat, kind, 0, message, at_hello, request.decode().strip(), reply, log)

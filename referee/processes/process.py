@@ -59,6 +59,7 @@ class BotProcess:
         self._lap_ms = max(1, min(10, decision_ms // 4))
         self._lap_ns = self._lap_ms * MS
         self.lines = LineReader()
+        self.request = self.reply = b""  # the last one, and the reply to it if that has come
         self.charged = 0  # nanoseconds, for the last reply
         self.waited = 0  # nanoseconds of slow replies that were not charged
         self._cpu_read = 0
@@ -79,6 +80,7 @@ class BotProcess:
 
     def ask(self, request: bytes, time_ms: int) -> bytes:
         """Send a line and return the next one. The fast path is a write and a read."""
+        self.request, self.reply = request, b""
         started = monotonic_ns()
         if started > self._watchdog.due:
             self._watchdog.patrol()
@@ -97,7 +99,7 @@ class BotProcess:
                 elapsed = monotonic_ns() - started
                 _, newline, more = chunk.partition(b"\n")
                 if newline and not more and chunk[0] == _BRACE and elapsed < self._lap_ns:
-                    self.charged = elapsed
+                    self.reply, self.charged = chunk, elapsed
                     self._may_use += elapsed
                     return chunk
                 self.lines.feed(chunk)
@@ -136,6 +138,7 @@ class BotProcess:
             raise NoReplyError("busy")
         if stopwatch.counted > self._lap_ns and self.inspect():
             raise NoReplyError("ended")
+        self.reply = line
         return line
 
     def _rivals_cpu(self) -> int:
