@@ -32,6 +32,7 @@ from referee.sandbox import procfs
 from referee.store.reader import Store
 from referee.store.writer import WritableStore
 from referee.submissions.samples import sample_folders
+from referee.tournament.admission import Admitted
 from referee.tournament.contest import Contest, Machines
 
 CLIENTS = 50
@@ -58,10 +59,10 @@ def prepare(config_path: Path, out: Path, entrants: int, games: int) -> dict[str
     field = tuple(map(uploads.as_entrant, uploads.field().values()))
     config = replace(load_config(config_path, whole_field=False), entrants=field)
     with WritableStore(out) as store, Contest(config, Machines(), Quiet(), store) as contest:
-        contest.read_field()
+        everyone = Admitted(contest.read_field().bots, [])
         contest.settle(store.secret_seed())
         a_round = plans.matches_a_round(config, [None] * entrants) * config.games_per_match
-        plan = plans.draw(contest, out, contest.presume_field(), games // a_round + 1)
+        plan = plans.draw(contest, out, everyone, games // a_round + 1)
         register.change(ladder_run=store.add_plan(plan))
         add_matches(store, plan, games)
     return tokens

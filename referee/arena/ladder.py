@@ -13,12 +13,10 @@ from referee.arena.uploads import Uploads
 from referee.errors import RefereeError
 from referee.execution.jobs import Answer, Job
 from referee.execution.schedules import Schedule
-from referee.languages.known import languages_with
 from referee.records.match import MatchResult
 from referee.records.plan import Plan
 from referee.records.specs import MatchSpec
 from referee.store.writer import WritableStore
-from referee.submissions.field import read_field
 from referee.tournament.admission import Admission, Admitted
 from referee.tournament.contest import Contest
 from referee.tournament.history import History
@@ -125,11 +123,7 @@ class Ladder(Schedule):
         self._arrivals |= dict.fromkeys(news, next(self._clock))
         self._seated = field
         contest = self._contest
-        read = read_field(
-            [self._uploads.as_entrant(id) for id in news.values()],
-            lambda source: self._store.add_source(source.digest, source.archive),
-            languages_with(contest.config.languages),
-        )
+        read = contest.read_entrants(list(map(self._uploads.as_entrant, news.values())))
         self._entries |= {left.name: left for left in read.excluded}
         self._admission = Admission(
             read.bots, contest.config, contest.conditions, contest.history, qualify=False

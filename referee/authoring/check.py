@@ -82,8 +82,7 @@ def check_bot(argument: str, contest: Contest) -> CheckResult:
     result = CheckResult(config.limits)
     try:
         result.bot = contest.read(argument)
-        contest.set_up(config.seed or "")
-        (bot,) = contest.build([result.bot])
+        (bot,) = contest.prepare([result.bot], config.seed or "", warn=False)
     except SubmissionError as error:
         result.broken = str(error)
         return result

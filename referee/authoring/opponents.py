@@ -29,9 +29,7 @@ def admit(
     """
     named = list(map(contest.read, against or (() if contest.config.entrants else USUAL_OPPONENTS)))
     contest.read_field()
-    contest.set_up(seed, private)
-    built = contest.build([*own, *named])
-    contest.warn_of_guesses(built)
+    built = contest.prepare([*own, *named], seed, private)
     own, named = built[: len(own)], built[len(own) :]
     opponents = told_apart(named or contest.admit_field().bots)
     if not opponents:

@@ -42,7 +42,7 @@ def play_with_person(
     arguments: Sequence[str], seed: str, contest: Contest, console: Console
 ) -> None:
     config = contest.config
-    bots = contest.prepare(_fill_table(arguments, config.table_sizes), seed)
+    bots = contest.prepare(map(contest.read, _fill_table(arguments, config.table_sizes)), seed)
     key = derive_key(seed, "play")
     spec = MatchSpec("play", (None, *bots), _GAMES, config.rules, config.limits, key)
     person = _Person(_names(bots), console)

@@ -66,8 +66,7 @@ def rerun(
     recording: Recording, bot: Bot, contest: Contest, echo: Callable[[str], None]
 ) -> Response:
     """The first response that differs, or the last. `echo` gets its log, made harmless."""
-    contest.set_up("", [recording.results.store.folder])
-    (bot,) = contest.build([bot])
+    (bot,) = contest.prepare([bot], "", [recording.results.store.folder], warn=False)
     built = contest.builder.build(bot.program, recording.spec.limits)
     contest.display.say(
         f"Feeding {count(len(recording.exchanges), 'line')} to {bot.name}, with the clocks off. "

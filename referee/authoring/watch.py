@@ -37,7 +37,7 @@ class WatchedMatch:
                 f"A table has {TABLE_SIZES[0]} to {TABLE_SIZES[-1]} bots, "
                 f"not {len(arguments)}.{hint}"
             )
-        bots = told_apart(contest.prepare(arguments, seed))
+        bots = told_apart(contest.prepare(map(contest.read, arguments), seed))
         config, key = contest.config, derive_key(seed, "watch")
         name = derive_key(seed, "watch", "name")[:4].hex()
         self.spec = MatchSpec(name, tuple(bots), games, config.rules, config.limits, key)

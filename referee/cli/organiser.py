@@ -132,20 +132,16 @@ def _show_plan(
     from referee.cli.output import print_json, print_lines
     from referee.store.database import FILE_NAME
     from referee.store.reader import Store
-    from referee.store.writer import new_seed
     from referee.text import one_line
-    from referee.tournament.contest import Contest
+    from referee.tournament.contest import DryRun
     from referee.tournament.history import History
     from referee.tournament.plan_summary import describe_field, plan_data, summary
-    from referee.tournament.run import dry_run, unplayed
-    from referee.tournament.seeds import keeps_new_seed
+    from referee.tournament.run import draw_plan, unplayed
 
     with Store(folder) if (folder / FILE_NAME).exists() else nullcontext() as store:
         history = History(store)
-        with Contest(config, machines, ConsoleDisplay(), history=history) as contest:
-            draws = chosen.new_seed and not keeps_new_seed(history, folder)
-            seed = store.secret_seed() if store and not draws else new_seed()
-            plan = dry_run(contest, seed, chosen)
+        with DryRun(config, machines, ConsoleDisplay(), history=history) as contest:
+            plan, _ = draw_plan(contest, store, chosen)
     missing = unplayed(plan, history.played)
     if format is BoardFormat.json:
         print_json(plan_data(plan, missing))

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import inf
@@ -25,6 +25,7 @@ from referee.records.packages import refusals
 from referee.records.plan import Conditions
 from referee.records.specs import Bot, Excluded, HostSettings, MatchSpec, SandboxName
 from referee.sandbox.guarantees import GUARANTEES
+from referee.submissions.entries import Entrant
 from referee.submissions.field import Field, read_bot, read_field
 from referee.submissions.source import Source
 from referee.text import listing
@@ -105,10 +106,12 @@ class Contest:
         """Raises UsageError if there is no such bot, and SubmissionError if it is broken."""
         return read_bot(argument, self._keep, self._languages)
 
-    def read_field(self, *, keep: bool = True) -> Field:
-        """The config's bots. Without `keep` they cannot be built."""
-        keeper = self._keep if keep else lambda _: None
-        field = read_field(self.config.entrants, keeper, self._languages)
+    def read_entrants(self, entrants: Sequence[Entrant]) -> Field:
+        return read_field(entrants, self._keep, self._languages)
+
+    def read_field(self) -> Field:
+        """The config's bots."""
+        field = self.read_entrants(self.config.entrants)
         # Samples change with the referee, and an upgrade must not play their matches again.
         samples = {entrant.name for entrant in self.config.entrants if entrant.entry.sample}
         bots = [self._as_stored(bot) if bot.name in samples else bot for bot in field.bots]
@@ -170,33 +173,34 @@ class Contest:
 
     def admit_field(self, redo: Collection[str] = ()) -> Admitted:
         """Those of the config's bots that build and qualify. The rest are told of."""
-        return self._sort_field(partial(self._admit, qualify=self.config.qualify, redo=redo))
+        admit = partial(self._admit, qualify=self.config.qualify, redo=redo)
+        admitted, warn = admit(self._field.bots), self.display.warn
+        admitted.excluded.extend(self._field.excluded)
+        admitted.excluded.sort(key=lambda left: left.name)
+        if self.config.keep_last_working:
+            admitted = with_last_working(admitted, self.history, admit)
+        self._warn_of_guesses(admitted.bots)
+        for name, kept in admitted.kept.items():
+            why = f"since the new one fails: {_reason(kept.refused)}"
+            warn(_indented(f"{name} plays on with its version of run {kept.run}, {why}"))
+        for left in admitted.excluded:
+            warn(_indented(f"{left.name} is left out: {_reason(left)}"))
+        return admitted
 
-    def presume_field(self) -> Admitted:
-        """As `admit_field` would find it if all went well. Nothing is built or fetched."""
-        builder = Builder(self.host)
-
-        def presumed(bot: Bot) -> Bot:
-            first = ways_to_run(bot, self.history, self.config.packages.fetch)[0]
-            return replace(bot, program=builder.pinned_image(first), fallbacks=())
-
-        return self._sort_field(lambda bots: Admitted(list(map(presumed, bots)), []))
-
-    def build(self, bots: Sequence[Bot]) -> list[Bot]:
-        """As they are to be seated, whether they qualify or not. Raises SubmissionError."""
+    def prepare(
+        self, named: Iterable[Bot], seed: str, private: Iterable[Path] = (), *, warn: bool = True
+    ) -> list[Bot]:
+        """Set up, and build bots that need not qualify. Raises SubmissionError if one fails."""
+        bots = list(named)
+        self.set_up(seed, private)
         admitted = self._admit(bots, qualify=False)
         for left in admitted.excluded:
             raise SubmissionError(_indented(f"{left.origin}: {left.reason}"))
+        if warn:
+            self._warn_of_guesses(admitted.bots)
         return admitted.bots
 
-    def prepare(self, arguments: Iterable[str], seed: str) -> list[Bot]:
-        """Read, set up and build, for a command that names all of its bots."""
-        bots = list(map(self.read, arguments))
-        self.set_up(seed)
-        self.warn_of_guesses(bots := self.build(bots))
-        return bots
-
-    def warn_of_guesses(self, bots: Iterable[Bot]) -> None:
+    def _warn_of_guesses(self, bots: Iterable[Bot]) -> None:
         for bot in bots:
             for warning in (*bot.warnings, *refusals(bot.program.packages)):
                 self.display.warn(_indented(f"{bot.name}: {warning}"))
@@ -209,22 +213,6 @@ class Contest:
             deque(self.executor.run(admission), maxlen=0)
         return admission.admitted()
 
-    def _sort_field(self, admit: Callable[[Sequence[Bot]], Admitted]) -> Admitted:
-        found = admit(self._field.bots)
-        excluded = sorted(self._field.excluded + found.excluded, key=lambda left: left.name)
-        admitted = Admitted(found.bots, excluded, found.paces)
-        if self.config.keep_last_working:
-            admitted = with_last_working(admitted, self.history, admit)
-        self.warn_of_guesses(admitted.bots)
-        for name, kept in admitted.kept.items():
-            why = f"since the new one fails: {kept.refused.reason}{_retry(kept.refused)}"
-            self.display.warn(
-                _indented(f"{name} plays on with its version of run {kept.run}, {why}")
-            )
-        for left in admitted.excluded:
-            self.display.warn(_indented(f"{left.name} is left out: {left.reason}{_retry(left)}"))
-        return admitted
-
     # Playing
 
     def play(
@@ -236,10 +224,25 @@ class Contest:
                 yield job, answer
 
 
-def _retry(left: Excluded) -> str:
-    if not left.hung:
-        return ""
-    return "\nIt gets another trial once its files or the limits change, or with --redo."
+class DryRun(Contest):
+    """It presumes that every readable bot builds and qualifies, and keeps and fetches nothing."""
+
+    set_up = Contest.settle
+
+    def _keep(self, source: Source) -> None:
+        pass
+
+    def _admit(self, bots: Sequence[Bot], *, qualify: bool, redo: Collection[str] = ()) -> Admitted:
+        pinned, fetch = Builder(self.host).pinned_image, self.config.packages.fetch
+        firsts = ((bot, ways_to_run(bot, self.history, fetch)[0]) for bot in bots)
+        return Admitted(
+            [replace(bot, program=pinned(way), fallbacks=()) for bot, way in firsts], []
+        )
+
+
+def _reason(left: Excluded) -> str:
+    retry = "\nIt gets another trial once its files or the limits change, or with --redo."
+    return left.reason + (retry if left.hung else "")
 
 
 def _indented(text: str) -> str:

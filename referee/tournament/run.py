@@ -13,6 +13,7 @@ from referee.execution.schedules import FixedSchedule
 from referee.records.plan import Plan, PlannedMatch, place_in_plan
 from referee.records.specs import Excluded
 from referee.schedule.order import order_of_play
+from referee.store.reader import Store
 from referee.store.writer import WritableStore
 from referee.submissions.field import Field
 from referee.text import did_you_mean
@@ -37,29 +38,35 @@ class RunOptions:
     new_seed: bool = False
 
 
+def draw_plan(contest: Contest, store: Store | None, options: RunOptions) -> tuple[Plan, bool]:
+    """And whether it is the latest run's plan again, so that this run goes on."""
+    _check(contest, contest.read_field(), options.redo)
+    seed = seeds.seed_for(contest, store, new=options.new_seed)
+    contest.set_up(seed, [store.folder] if store else [])
+    if warning := plan_summary.seed_warning(seed):
+        contest.display.warn(warning)
+    plan = make_plan(contest, contest.admit_field(options.redo), options.redo)
+    resumed = _resumed(plan, contest.history)
+    if not resumed and (warning := plan_summary.rules_warning(contest.config, plan)):
+        contest.display.warn(warning)
+    seeds.warn_if_revealed(contest, plan := resumed or plan)
+    return plan, bool(resumed)
+
+
 def run_tournament(
     contest: Contest, store: WritableStore, options: RunOptions, stop: StopSignal
 ) -> None:
     display, history = contest.display, contest.history
-    _check(contest, contest.read_field(), options.redo)
-    contest.set_up(seeds.seed_for(contest, store, new=options.new_seed), [store.folder])
-    if warning := plan_summary.seed_warning(contest.conditions.seed):
-        display.warn(warning)
-
-    plan = make_plan(contest, contest.admit_field(options.redo), options.redo)
-    if resumed := _resumed(plan, history):
-        plan = resumed
+    plan, resumed = draw_plan(contest, store, options)
+    if resumed:
         store.resume(history.runs, plan)
     else:
         store.add_plan(plan)
-        if warning := plan_summary.rules_warning(contest.config, plan):
-            display.warn(warning)
     _refresh_tallies(store)
     missing = unplayed(plan, history.played)
     for line in plan_summary.summary(plan, missing, history.latest):
         display.say(line)
     display.say(f"Seed hash (SHA-256): {plan.conditions.seed_hash}")
-    seeds.warn_if_revealed(contest, plan)
 
     stopped = _play(contest, store, plan, missing, options.deadline, stop)
     if plan.awaits_final and not stopped and not unplayed(plan, played := store.played()):
@@ -97,19 +104,6 @@ def _play(
         return stopping()
 
 
-def dry_run(contest: Contest, secret_seed: str, options: RunOptions) -> Plan:
-    """The plan if every readable bot built and qualified."""
-    _check(contest, contest.read_field(keep=False), options.redo)
-    seeds.check_new_seed(contest, options.new_seed)
-    contest.settle(contest.config.seed or secret_seed)
-    plan = make_plan(contest, contest.presume_field(), options.redo)
-    if warning := plan_summary.rules_warning(contest.config, plan):
-        contest.display.warn(warning)
-    plan = _resumed(plan, contest.history) or plan
-    seeds.warn_if_revealed(contest, plan)
-    return plan
-
-
 def unplayed(plan: Plan, played: Container[str]) -> list[PlannedMatch]:
     return [match for match in plan.matches if match.name not in played]
 
@@ -135,7 +129,7 @@ def _check(contest: Contest, field: Field, redo: Sequence[str]) -> None:
 
 
 def _resumed(plan: Plan, history: History) -> Plan | None:
-    """If it is the latest run's plan again, that run goes on: `plan`, with any final drawn."""
+    """`plan` with any final that was drawn, if it is the latest run's plan again."""
 
     def gist(left: Excluded) -> object:
         return left.name, left.summary, left.origin, left.hung

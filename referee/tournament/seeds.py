@@ -6,7 +6,8 @@ from pathlib import Path
 from referee.display import Display
 from referee.errors import UsageError
 from referee.records.plan import Conditions, Plan
-from referee.store.writer import WritableStore
+from referee.store.reader import Store
+from referee.store.writer import WritableStore, new_seed
 from referee.tournament.contest import Contest
 from referee.tournament.history import History
 
@@ -40,21 +41,20 @@ def warn_if_revealed(contest: Contest, plan: Plan) -> None:
     if unfinished and history.folder and is_revealed(history.folder, plan.conditions):
         cure = "Remove `seed` from the config" if contest.config.seed else "Add --new-seed"
         contest.display.warn(
-            "This seed has been revealed, so anyone can work out the deals of the matches still to "
+            "The seed has been revealed, so anyone can work out the deals of the matches still to "
             f"play, and a bot sent in since may know them. {cure} to play all matches on another."
         )
 
 
-def seed_for(contest: Contest, store: WritableStore, *, new: bool) -> str:
-    check_new_seed(contest, new)
-    if new and not keeps_new_seed(contest.history, store.folder):
-        store.draw_seed()
-    return contest.config.seed or store.secret_seed()
-
-
-def check_new_seed(contest: Contest, new: bool) -> None:
+def seed_for(contest: Contest, store: Store | None, *, new: bool) -> str:
+    """A new one is kept only in a store that can be written."""
     if new and contest.config.seed:
         raise UsageError("--new-seed: the config names its `seed`. Change or remove that instead.")
+    if store is None or (new and not keeps_new_seed(contest.history, store.folder)):
+        if not isinstance(store, WritableStore):
+            return contest.config.seed or new_seed()
+        store.draw_seed()
+    return contest.config.seed or store.secret_seed()
 
 
 def keeps_new_seed(history: History, folder: Path) -> bool:

@@ -56,7 +56,7 @@ class Opponents:
     def _build(self, arguments: list[str], config: Config, sandbox: str | None) -> dict[str, Bot]:
         machines = Machines(sandbox, in_process=True)
         with _unpinned(), Contest(config, machines, Warnings()) as contest:
-            bots = contest.prepare(arguments, secrets.token_hex())
+            bots = contest.prepare(map(contest.read, arguments), secrets.token_hex())
             self._builder = contest.builder
         return dict(zip(arguments, bots, strict=True))
 

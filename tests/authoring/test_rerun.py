@@ -127,7 +127,7 @@ def test_a_timeout_after_drawing_on_the_bank_gets_the_same_diagnosis(tmp_path, v
     nap = "__import__('time').sleep({1: 0.15, 2: 0.8}.get(request.get('id'), 0))"
     bots = [{"name": "slow", "path": variant({PARSE: f"{PARSE}; {nap}"})}, "honest", "bluffer"]
     limits = {"decision": "50ms", "bank": "600ms"}
-    run_tournament(tmp_path, bots, qualify=False, limits=limits, max_matches=1)
+    run_tournament(tmp_path, bots, qualify=False, limits=limits)
     output = rerun((tmp_path / "out", exported(tmp_path / "out")), 0, "slow").stdout
     recorded, now = (line.strip() for line in output.splitlines() if "timeout: " in line)
     assert recorded == now and "had drawn on its bank" in now

@@ -25,12 +25,11 @@ def with_ways(cup, *changes):
 def test_a_fallback_plays_if_the_likelier_ways_fail_and_says_so():
     with contest() as cup:
         entered = with_ways(cup, UNBUILT, CRASHING, {})
-        cup.set_up("seed")
-        (bot,) = cup.build([entered])
+        (bot,) = cup.prepare([entered], "seed")
         assert bot.program.identity == entered.fallbacks[1].identity and not bot.fallbacks
         assert "Makefile did not work: build failed" in bot.warnings[-1]
         with pytest.raises(SubmissionError, match="exit status 1"):
-            cup.build([with_ways(cup, UNBUILT, {"build": "exit 2"})])
+            cup.prepare([with_ways(cup, UNBUILT, {"build": "exit 2"})], "seed")
 
 
 def test_the_way_that_has_played_stays_though_a_likelier_one_works(tmp_path):
@@ -42,8 +41,7 @@ def test_the_way_that_has_played_stays_though_a_likelier_one_works(tmp_path):
         history = History(store)
     with contest(history) as cup:
         entered = with_ways(cup, {"build": "true"}, {})
-        cup.set_up("seed")
-        (bot,) = cup.build([entered])
+        (bot,) = cup.prepare([entered], "seed")
     assert bot.program.identity == old.program.identity and not bot.warnings
 
 
