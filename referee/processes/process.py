@@ -192,9 +192,8 @@ class BotProcess:
 
     def inspect(self) -> Guarantee | None:
         """The limit that the bot has broken, if any. It is killed for it."""
-        if not self._confined.limited:
-            self._cpu_read = self._confined.cpu()  # or a stopwatch would count earlier turns
-        elif self.breach is None:
+        self._cpu_read = self._confined.cpu()  # also so that no stopwatch counts earlier turns
+        if self.breach is None and self._confined.limited:
             self.breach = self._confined.breach() or ("cpu" if self._overuses_cpu() else None)
             if self.breach:
                 self._confined.kill()
@@ -203,7 +202,6 @@ class BotProcess:
     def _overuses_cpu(self) -> bool:
         if self._startup_cpu is None:
             return False
-        self._cpu_read = self._confined.cpu()
         used = self._cpu_read - self._startup_cpu
         this_turn = self._thinking_since and monotonic_ns() - self._thinking_since
         return used > self._may_use + this_turn
