@@ -73,16 +73,19 @@ class Copies:
 def find_copies(results: Results) -> Copies:
     """Among all of a run's entries but the samples, also those that were left out."""
     plan, samples = results.plan, {SAMPLE_PREFIX + name for name in sample_folders()}
+    entries = list(submissions(plan))
+    if all(entry.origin in samples for entry in entries):
+        return Copies()
     reader = CodeReader(ending for each in plan.languages.values() for ending in each.endings)
     codes, played = {}, {}
-    for entry in submissions(plan):
+    for entry in entries:
         with stored_files(results.store, entry) as files:
             code = reader.read(files, entry.main)
         if entry.origin in samples:
             played[entry.origin.removeprefix(SAMPLE_PREFIX)] = passages_of(code)
         else:
             codes[entry] = code
-    return compare_code(codes, reader, played) if codes else Copies()
+    return compare_code(codes, reader, played)
 
 
 def compare_code(
