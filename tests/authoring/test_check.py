@@ -89,6 +89,7 @@ def test_what_a_bot_never_meets_is_not_claimed(variant, tmp_path):
     assert "the event out (its own)" in output
 
 
+@pytest.mark.slow
 def test_a_bot_that_uses_most_of_its_time_plays_little_and_is_warned(variant, tmp_path):
     bot = variant({REPLY: f"__import__('time').sleep(0.03); {REPLY}"})
     contest = config(tmp_path, limits={"decision": "33ms", "bank": "1min"})
@@ -97,6 +98,7 @@ def test_a_bot_that_uses_most_of_its_time_plays_little_and_is_warned(variant, tm
     assert [marks(output)[title] for title in ("Decisions", "Events")] == ["warn", "ok"]
 
 
+@pytest.mark.slow
 def test_a_bot_that_would_empty_its_bank_in_a_real_game_fails(variant, tmp_path):
     bot = variant({REPLY: f"__import__('time').sleep(0.03); {REPLY}"})
     contest = config(tmp_path, limits={"decision": "10ms", "bank": "750ms"})

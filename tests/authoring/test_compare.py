@@ -74,6 +74,7 @@ def test_faults_and_broken_opponents_are_mentioned(tmp_path, variant):
     assert "crasher is left out: did not qualify" in done.stderr
 
 
+@pytest.mark.slow
 def test_one_opponent_is_enough_and_stalls_and_own_opponents_are_mentioned(tmp_path):
     config = write_config(tmp_path, ["honest"], rules={"stall_limit": 1}, qualify=False)
     arguments = "sample:random", "sample:honest", "--config", config, "--max-games", 10

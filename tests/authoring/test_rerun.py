@@ -123,6 +123,7 @@ def test_clocks_are_off_but_a_recorded_timeout_is_timed(tmp_path, variant):
     assert "does not happen again." in output
 
 
+@pytest.mark.slow
 def test_a_timeout_after_drawing_on_the_bank_gets_the_same_diagnosis(tmp_path, variant):
     nap = "__import__('time').sleep({1: 0.15, 2: 0.8}.get(request.get('id'), 0))"
     bots = [{"name": "slow", "path": variant({PARSE: f"{PARSE}; {nap}"})}, "honest", "bluffer"]

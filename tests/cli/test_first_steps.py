@@ -22,6 +22,12 @@ EXAMPLES = {
     "samples.yaml": ["node", "tsc", "cc", "c++", "javac", "mcs", "go", "rustc", "ruby"],
 }
 
+# These take long, so a copy with fewer and shorter matches is played.
+SHORTENED = {
+    "arena.yaml": ("rounds: 5", "rounds: 1"),
+    "samples.yaml": ("max_matches: 240", "max_matches: 20\ngames_per_match: 3"),
+}
+
 
 def assert_all_played(board, bots):
     assert board["complete"] and not board["excluded"] and len(board["bots"]) == bots
@@ -46,18 +52,16 @@ def test_every_example_is_tried():
 @pytest.mark.slow
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_an_example_runs(name, tmp_path):
-    """The largest takes minutes, so a copy with fewer and shorter matches is played."""
     need(*EXAMPLES[name])
     config = ROOT / "tournaments" / name
     written = config.read_text()
     if name == "samples.yaml":
-        assert "max_matches: 240" in written
         left_out = {name for name in sample_folders() if f"- sample: {name}\n" not in written}
         assert left_out <= {"searcher", "learner"}
+    if name in SHORTENED:
+        assert SHORTENED[name][0] in written
         config = tmp_path / name
-        config.write_text(
-            written.replace("max_matches: 240", "max_matches: 20\ngames_per_match: 3")
-        )
+        config.write_text(written.replace(*SHORTENED[name]))
     board = json.loads(referee("tournament", config, "--format=json", cwd=tmp_path).stdout)
     assert_all_played(board, written.count("- sample:"))
     assert (tmp_path / "results" / name.removesuffix(".yaml")).is_dir()

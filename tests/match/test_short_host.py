@@ -264,6 +264,7 @@ def test_a_referee_without_descriptors_does_not_see_a_full_scratch_folder(tmp_pa
     assert failure.value.errno == errno.EMFILE and shortage.is_shortage(failure.value)
 
 
+@pytest.mark.slow
 def test_a_build_is_not_charged_for_a_crowded_core(bot):
     builds = builder("none")  # in no cgroup, so that it gets one share in eight
     work = "python3 -c 'import time\nwhile time.process_time() < 0.25: pass'"

@@ -16,6 +16,8 @@ from tests.support.browser import chromium, watched_page
 from tests.support.cli import run_tournament
 from tests.support.odd_cup import HOSTILE, NOTE, odd_cup
 
+pytestmark = pytest.mark.slow
+
 # Steps through the whole game, and reads the table off the page before each click.
 READ_EVERY_TABLE = """() => {
   const all = (selector) => [...document.querySelectorAll(selector)];
@@ -93,7 +95,6 @@ def test_the_table_is_the_engines_at_every_move(page, results, game, view):
     assert page.evaluate(READ_EVERY_TABLE) == list(engine_tables(game.record, rules, view))
 
 
-@pytest.mark.slow
 def test_one_file_for_one_seat_under_house_rules(browser, tmp_path):
     rules = {"preset": "finnish", "may_draw": True}
     bots = ["honest", "sceptic", "bluffer"]

@@ -205,6 +205,7 @@ def test_format_1_results_can_be_bundled(tmp_path):
     assert of_bundle in manuals_script(bundle).stdout
 
 
+@pytest.mark.slow
 def test_playing_on_a_revealed_seed_is_warned_of_and_another_can_be_drawn(published, tmp_path):
     def run(*flags, **settings):
         board, said = run_tournament(tmp_path, quick_bots(*"abc"), *flags, seed=None, **settings)

@@ -82,6 +82,7 @@ def play(folder, names, stop_at=None, **settings):
         return results, results.digest()
 
 
+@pytest.mark.slow
 def test_a_final_resumes_verifies_and_is_drawn_again_after_a_late_entry(tmp_path):
     out = tmp_path / "out"
     early, _ = play(tmp_path, "abc", stop_at=2)

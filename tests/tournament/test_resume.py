@@ -135,6 +135,7 @@ def test_a_killed_workers_match_is_played_again(slow_run, tmp_path):
     assert len(games) == 6 and not any(game["faults"] for game in games)
 
 
+@pytest.mark.slow
 def test_a_folder_can_be_read_during_a_run_but_not_run_twice(slow_run, tmp_path):
     out = tmp_path / "out"
     slow_run.send_signal(signal.SIGSTOP)
@@ -146,6 +147,7 @@ def test_a_folder_can_be_read_during_a_run_but_not_run_twice(slow_run, tmp_path)
     assert slow_run.wait(60) == 0
 
 
+@pytest.mark.slow
 def test_for_stops_with_a_partial_leaderboard_that_verifies(tmp_path):
     board, said = run_tournament(tmp_path, quick_bots(*"abcd"), "--for", "3s", rounds=200)
     assert not board["complete"] and board["matches"] < board["planned_matches"] == 2800

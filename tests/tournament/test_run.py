@@ -89,6 +89,7 @@ def test_a_wrong_config_or_flag_stops_before_anything_is_written(tmp_path):
     assert "Did you mean 'honest'?" in said
 
 
+@pytest.mark.slow
 def test_the_default_seed_is_secret_and_kept_and_a_short_one_is_warned_of(tmp_path):
     def seed_hash(folder, seed):
         board, said = run_tournament(tmp_path / folder, quick_bots(*"abc"), seed=seed)
