@@ -73,7 +73,7 @@ class Copies:
 def find_copies(results: Results) -> Copies:
     """Among all of a run's entries but the samples, also those that were left out."""
     plan, samples = results.plan, {SAMPLE_PREFIX + name for name in sample_folders()}
-    entries = list(submissions(plan))
+    entries = submissions(plan)
     if all(entry.origin in samples for entry in entries):
         return Copies()
     reader = CodeReader(ending for each in plan.languages.values() for ending in each.endings)

@@ -7,6 +7,7 @@ import json
 import re
 import signal
 from dataclasses import dataclass
+from functools import cached_property
 
 from referee.builds.builder import Built
 from referee.builds.missing import explain_module
@@ -58,9 +59,13 @@ class Diagnosis:
     log: str
     status: int | None
 
+    @cached_property
+    def request_id(self) -> int:
+        return int(json.loads(self.request)["id"])
+
     @property
-    def asked(self) -> str:
-        return f"request {number}" if (number := json.loads(self.request)["id"]) else "hello"
+    def _asked(self) -> str:
+        return f"request {self.request_id}" if self.request_id else "hello"
 
     def explain(self, failure: Failure, breach: Guarantee | None) -> tuple[FaultKind, str]:
         limit, language = breach or self._limit_died_of(), self.built.language
@@ -71,12 +76,11 @@ class Diagnosis:
             )
         if limit:
             return "resource", f"It {self.built.launch.caps.exceeded(limit)}. {_LIMIT_CURES[limit]}"
-        quote = shorten(one_line(re.sub(r"""(?s)(["']note["']).*""", r"\1…", self.reply)), 120)
         if isinstance(failure, NoReplyError):
             if failure.why == "ended":
                 return "crash", self._crash()
-            return "timeout", self._timeout(failure.why, quote)
-        sent = f"It sent `{quote}`, but {one_line(str(failure))}."
+            return "timeout", self._timeout(failure.why)
+        sent = f"It sent `{_quote(self.reply)}`, but {one_line(str(failure))}."
         if isinstance(failure, IllegalMoveError):
             return "illegal_move", f"{sent} {_legal_cure(str(failure))}"
         logging = f" Log with {language.log}." if language else " Log to standard error."
@@ -88,20 +92,20 @@ class Diagnosis:
         named = (limit for limit, words in _LAST_WORDS.items() if re.search(words, self.log))
         return next(named, None) if self.status else None
 
-    def _timeout(self, why: Silence, quote: str) -> str:
+    def _timeout(self, why: Silence) -> str:
         flush = f", as in {self.built.language.flush}" if self.built.language else ""
         causes = {
             "busy": "It was still working. Keep within the request's `time_ms`.",
             "idle": f"It was not working. If it has answered, flush its output{flush}.",
-            "unfinished": f"It sent `{quote}`. End each reply with a newline.",
+            "unfinished": f"It sent `{_quote(self.reply)}`. End each reply with a newline.",
             "not_reading": "It does not read its input. Read each request before answering it.",
         }
         time_ms = time_allowed(self.request, self.limits)
-        if self.asked != "hello" and time_ms < Clock(self.limits).time_ms:
+        if self.request_id and time_ms < Clock(self.limits).time_ms:
             causes["busy"] = causes["idle"] = (
                 "It is too slow: earlier replies had drawn on its bank."
             )
-        return f"No reply to {self.asked} within {time_ms} ms. {causes[why]}"
+        return f"No reply to {self._asked} within {time_ms} ms. {causes[why]}"
 
     def _crash(self) -> str:
         status = self.status
@@ -124,7 +128,11 @@ class Diagnosis:
             cure = "The end of its log may say why."
         else:
             cure = "Keep reading and answering until `bye`."
-        return f"It {what} before answering {self.asked}. {cure}"
+        return f"It {what} before answering {self._asked}. {cure}"
+
+
+def _quote(reply: str) -> str:
+    return shorten(one_line(re.sub(r"""(?s)(["']note["']).*""", r"\1…", reply)), 120)
 
 
 def _legal_cure(problem: str) -> str:

@@ -35,8 +35,8 @@ def diagnose(
     """
     silent = failure.why if isinstance(failure, NoReplyError) else None
     status = process.exit_status() if silent == "ended" else None
-    breach, caps = process.inspect(), built.launch.caps
-    if silent not in (None, "ended") and process.has_filled(caps.memory):
+    breach = process.inspect()
+    if silent not in (None, "ended") and process.has_filled(built.launch.caps.memory):
         breach = breach or "memory"
     in_doubt = breach == "cpu" or (silent is not None and breach is None)
     if in_doubt:
@@ -44,14 +44,20 @@ def diagnose(
     process.close()
     request, log = process.request, process.last_words(EVIDENCE_BYTES)
     reply = excerpt(process.reply or bytes(process.lines.pending))
-    if in_doubt:  # it may not have had all that it was promised
-        inventory_of(built).check()
-        check_complaints(log, caps)
-        if status == 128 + signal.SIGXFSZ or "File too large" in log:
-            check_file_size(caps)
-        if built.sandbox.scratch_on_disk:
-            check_scratch_room(log, caps)
+    if in_doubt:
+        _check_provisions(built, status, log)
     diagnosis = Diagnosis(built, limits, request, reply, log, status)
     kind, message = diagnosis.explain(failure, breach)
-    at_hello = diagnosis.asked == "hello"
+    at_hello = not diagnosis.request_id
     return Fault(seat, kind, 0, message, at_hello, request.decode().strip(), reply, log)
+
+
+def _check_provisions(built: Built, status: int | None, log: str) -> None:
+    """Raises HostError if the bot cannot have had all that it was promised."""
+    caps = built.launch.caps
+    inventory_of(built).check()
+    check_complaints(log, caps)
+    if status == 128 + signal.SIGXFSZ or "File too large" in log:
+        check_file_size(caps)
+    if built.sandbox.scratch_on_disk:
+        check_scratch_room(log, caps)

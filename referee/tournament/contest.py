@@ -174,9 +174,9 @@ class Contest:
     def admit_field(self, redo: Collection[str] = ()) -> Admitted:
         """Those of the config's bots that build and qualify. The rest are told of."""
         admit = partial(self._admit, qualify=self.config.qualify, redo=redo)
-        admitted, warn = admit(self._field.bots), self.display.warn
-        admitted.excluded.extend(self._field.excluded)
-        admitted.excluded.sort(key=lambda left: left.name)
+        found, warn = admit(self._field.bots), self.display.warn
+        excluded = sorted(self._field.excluded + found.excluded, key=lambda left: left.name)
+        admitted = Admitted(found.bots, excluded, found.paces)
         if self.config.keep_last_working:
             admitted = with_last_working(admitted, self.history, admit)
         self._warn_of_guesses(admitted.bots)
@@ -233,11 +233,13 @@ class DryRun(Contest):
         pass
 
     def _admit(self, bots: Sequence[Bot], *, qualify: bool, redo: Collection[str] = ()) -> Admitted:
-        pinned, fetch = Builder(self.host).pinned_image, self.config.packages.fetch
-        firsts = ((bot, ways_to_run(bot, self.history, fetch)[0]) for bot in bots)
-        return Admitted(
-            [replace(bot, program=pinned(way), fallbacks=()) for bot, way in firsts], []
-        )
+        builder = Builder(self.host)
+
+        def presumed(bot: Bot) -> Bot:
+            first = ways_to_run(bot, self.history, self.config.packages.fetch)[0]
+            return replace(bot, program=builder.pinned_image(first), fallbacks=())
+
+        return Admitted(list(map(presumed, bots)), [])
 
 
 def _reason(left: Excluded) -> str:

@@ -49,7 +49,8 @@ def draw_plan(contest: Contest, store: Store | None, options: RunOptions) -> tup
     resumed = _resumed(plan, contest.history)
     if not resumed and (warning := plan_summary.rules_warning(contest.config, plan)):
         contest.display.warn(warning)
-    seeds.warn_if_revealed(contest, plan := resumed or plan)
+    plan = resumed or plan
+    seeds.warn_if_revealed(contest, plan)
     return plan, bool(resumed)
 
 

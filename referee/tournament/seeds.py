@@ -50,11 +50,14 @@ def seed_for(contest: Contest, store: Store | None, *, new: bool) -> str:
     """A new one is kept only in a store that can be written."""
     if new and contest.config.seed:
         raise UsageError("--new-seed: the config names its `seed`. Change or remove that instead.")
-    if store is None or (new and not keeps_new_seed(contest.history, store.folder)):
-        if not isinstance(store, WritableStore):
-            return contest.config.seed or new_seed()
+    if contest.config.seed:
+        return contest.config.seed
+    if store and (not new or keeps_new_seed(contest.history, store.folder)):
+        return store.secret_seed()
+    if isinstance(store, WritableStore):
         store.draw_seed()
-    return contest.config.seed or store.secret_seed()
+        return store.secret_seed()
+    return new_seed()
 
 
 def keeps_new_seed(history: History, folder: Path) -> bool:
