@@ -115,11 +115,14 @@ def _season(board: Leaderboard, row: Standing) -> Iterator[tuple[str, object]]:
 def as_csv(board: Leaderboard, more: Sequence[Mapping[str, object]] = ()) -> str:
     """`more` has further columns for each of the standings' rows."""
     rows = _rows(board, for_csv=True)
+    columns = list(rows[0]) if rows else []
+    if more:  # programs count columns, and these were released right after `owner`
+        after = columns.index("owner") + 1
+        columns[after:after] = more[0]
     for row, added in zip(rows, more, strict=False):
         row.update(added)
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    columns = list(rows[0]) if rows else []
     writer.writerow(columns)
     writer.writerows([spreadsheet_safe(row.get(column)) for column in columns] for row in rows)
     return text.getvalue()

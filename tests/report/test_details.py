@@ -114,6 +114,22 @@ def test_the_other_formats_have_the_same_figures(results):
     assert "<img" not in markdown
 
 
+def test_released_columns_keep_their_places(results):
+    plain = (
+        "rank,name,rating,low,high,games,score,win_rate,loss_rate,faults,close_to_next,"
+        "source,owner,"
+    )
+    details = (
+        "lie_rate,caught_rate,challenge_rate,right_rate,picked_up_per_game,mean_decision_ms,"
+        "worst_decision_ms,worst_startup_ms,cpu_ms,peak_memory_mb,faults_timeout,faults_crash,"
+        "faults_bad_message,faults_illegal_move,faults_resource,faults_retired,"
+    )
+    for flags in ((), ("--since", 1, "--with-excluded")):
+        command = ("leaderboard", results, "--format", "csv", *flags)
+        assert referee(*command).stdout.startswith(plain)
+        assert referee(*command, "--details").stdout.startswith(plain + details)
+
+
 def test_findings_name_what_stands_out_from_the_median():
     def bot(**changes):
         usual = {"caught": 10, "challenges": 30, "right": 20, "picked_up": 90, "decisions": 500}
