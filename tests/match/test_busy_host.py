@@ -65,7 +65,9 @@ def test_without_a_sandbox_earlier_turns_are_not_charged_again():
     "thought",
     [
         "time.sleep(0.3)",
-        "for _ in range(8): os.fork() or (sum(range(10**6)), os._exit(0))\ntime.sleep(0.3)",
+        # It waits for them first, since while a child queues for a core the bot is not asleep.
+        "for _ in range(8): os.fork() or (sum(range(10**5)), os._exit(0))\n"
+        "for _ in range(8): os.wait()\ntime.sleep(0.3)",
         "for _ in range(8): os.fork() or (sum(range(10**8)), os._exit(0))\nos.wait()",
         "os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0)); sum(range(10**9))",
     ],
