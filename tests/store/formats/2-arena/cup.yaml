@@ -1,0 +1,1 @@
+{"seed": "a fixed seed that is long enough", "games_per_match": 3, "bots": [{"sample": "sceptic"}, {"sample": "honest"}], "table_sizes": [3], "limits": {"decision": "2s"}, "rules": "contest", "sandbox": "landlock"}
