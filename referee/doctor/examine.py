@@ -19,7 +19,7 @@ _CGROUP_CURE = (
 )
 _ENGINE_CURE = "the engine has no memory or pids cgroup. Enable both, and restart it."
 _ROOT_CURE = (
-    "without cgroups, nothing stops a fork bomb that runs as root. "
+    "root has no cgroups here and may not become `nobody`, so nothing stops a fork bomb. "
     "Use bubblewrap, or run the referee as another user."
 )
 _CPU_CURE = (
@@ -68,8 +68,6 @@ class Examination:
             cures.append(_ENGINE_CURE if self.sandbox == "docker" else _ROOT_CURE)
         if self.unequal_cpu:
             cures.append(_CPU_CURE)
-        if self.declared["signals"] == "absent":
-            cures.append("bots can signal your processes. Install bubblewrap, or use Linux 6.12.")
         if self.declared["disk"] == "monitored":
             cures.append("scratch space is polled. Use bubblewrap for a hard limit.")
         return cures

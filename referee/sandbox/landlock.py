@@ -1,9 +1,9 @@
 """Landlock and seccomp: isolation that needs nothing installed and no privilege."""
 
-import ctypes
 import errno
 import os
 import signal
+import socket
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,9 +11,8 @@ from functools import partial
 from pathlib import Path
 
 from referee.errors import HostError
-from referee.sandbox import seccomp
-from referee.sandbox.base import Confined, Launch, Sandbox
-from referee.sandbox.cgroups import Cgroup
+from referee.sandbox import nobody, seccomp, signals
+from referee.sandbox.base import NOBODY, Confined, Launch, Sandbox
 from referee.sandbox.child import Child, cgroup_level, gated
 from referee.sandbox.exposure import DEVICES, exposed
 from referee.sandbox.guarantees import Guarantee, Level, all_enforced_but
@@ -22,7 +21,7 @@ from referee.sandbox.scratch import new_scratch
 from referee.sandbox.syscalls import O_PATH, call
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
-_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
+_PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS = 1, 38
 
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1, 2, 4, 8
 _MAKE_CHAR, _MAKE_BLOCK, _TRUNCATE, _IOCTL_DEV = 1 << 6, 1 << 11, 1 << 14, 1 << 15
@@ -36,10 +35,6 @@ _ALL_SCOPES = 3  # signals and abstract sockets
 # Mono finds its stack in the first, and Node its memory use in the second. A rule names a file
 # that exists, so only the process that is started gets these, and none of its children.
 _OWN_ACCOUNTS = ("maps", "stat")
-
-
-class _Program(ctypes.Structure):
-    _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
 
 
 class Landlock(Sandbox):
@@ -59,16 +54,16 @@ class Landlock(Sandbox):
         self._scoped = version >= _SCOPED_FROM_VERSION
         denials = [*seccomp.KERNEL, *seccomp.WITHOUT_NAMESPACES]
         if not self._scoped:
-            denials += seccomp.FEWER_SIGNALS
+            denials += seccomp.OWN_SIGNALS
         self._play_filter = seccomp.compile_filter(denials + seccomp.no_metadata(errno.EPERM))
         # Linkers insist on chmod, so a build is told that it worked. Run bits are set afterwards.
         self._build_filter = seccomp.compile_filter(denials + seccomp.no_metadata(0))
+        self._root_without_cgroups = os.getuid() == 0 and cgroup_level() != "enforced"
+        self.runs_as_nobody = self._root_without_cgroups and nobody.can_become_nobody()
 
     def guarantees(self) -> dict[Guarantee, Level]:
-        # Without a cgroup only RLIMIT_NPROC stops a fork bomb, and root is exempt from that.
-        unbounded = cgroup_level() != "enforced" and os.getuid() == 0
+        unbounded = self._root_without_cgroups and not self.runs_as_nobody
         return all_enforced_but(
-            signals="enforced" if self._scoped else "absent",
             memory=cgroup_level(),
             processes="absent" if unbounded else cgroup_level(),
             disk="monitored",
@@ -80,18 +75,44 @@ class Landlock(Sandbox):
         writable = [scratch, launch.folder] if launch.building else [scratch]
         program = self._build_filter if launch.building else self._play_filter
         child = Child(launch.caps, scratch)
-        with child.starting(), self._ruleset(launch, writable) as ruleset:
+        ours, its = socket.socketpair()
+        with ours, its, child.starting(), self._ruleset(launch, writable) as ruleset:
+            if self.runs_as_nobody:
+                os.chown(scratch, NOBODY, NOBODY)
             pid = child.spawn(
                 gated(launch.command),
                 launch.environment(str(scratch)),
                 cwd=launch.folder,
-                preexec_fn=partial(_confine, child.cgroup, ruleset, program),
+                preexec_fn=partial(self._confine, child, ruleset, program, its),
             )
-            child.restrict(pid)
+            if not self._scoped:
+                signals.supervise(pid, ours)
             for name in _OWN_ACCOUNTS:  # a rule lapses if the kernel forgets the file
                 child.held.append(os.open(f"/proc/{pid}/{name}", O_PATH))
-            child.meter = Meter(pid, launch.caps, child.cgroup, folders=writable)
+            meter = _MeterOfNobody if self.runs_as_nobody else Meter
+            child.meter = meter(pid, launch.caps, child.cgroup, folders=writable)
         return child
+
+    def _confine(
+        self, child: Child, ruleset: int, program: bytes, to_referee: socket.socket
+    ) -> None:
+        """Runs in the child, between fork and exec."""
+        if child.cgroup:
+            child.cgroup.join()
+        child.restrict(os.getpid())  # in a container, root may not limit another user's process
+        for name in _OWN_ACCOUNTS:
+            _add_rule(ruleset, f"/proc/self/{name}", _READ_FILE)
+        call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        if self.runs_as_nobody:
+            nobody.become_nobody()
+        else:  # root keeps its user id, to reach toolchains in its home
+            nobody.keep_capabilities(0)
+        call("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        call("syscall", _RESTRICT_SELF, ruleset, 0)
+        if self._scoped:
+            seccomp.install(program)
+        else:
+            signals.install_filter(program, to_referee)
 
     @contextmanager
     def _ruleset(self, launch: Launch, writable: list[Path]) -> Iterator[int]:
@@ -119,15 +140,7 @@ def _add_rule(ruleset: int, path: str, rights: int) -> None:
         os.close(descriptor)
 
 
-def _confine(cgroup: Cgroup | None, ruleset: int, program: bytes) -> None:
-    """Runs in the child, between fork and exec."""
-    if cgroup:
-        cgroup.join()
-    for name in _OWN_ACCOUNTS:
-        _add_rule(ruleset, f"/proc/self/{name}", _READ_FILE)
-    call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    # Root keeps its user id, to reach toolchains in its home, but gives up every capability.
-    call("capset", ctypes.create_string_buffer(struct.pack("Ii", 0x20080522, 0)), bytes(24))
-    call("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
-    call("syscall", _RESTRICT_SELF, ruleset, 0)
-    call("prctl", _PR_SET_SECCOMP, 2, ctypes.byref(_Program(len(program) // 8, program)), 0, 0)
+class _MeterOfNobody(Meter):
+    def breach(self) -> Guarantee | None:
+        with nobody.looking_as_nobody():
+            return super().breach()

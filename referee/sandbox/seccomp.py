@@ -9,10 +9,12 @@ from functools import cache
 from typing import NamedTuple
 
 from referee.errors import HostError
-from referee.sandbox.syscalls import memory_file
+from referee.sandbox import syscalls
 
 _ALLOW = 0x7FFF0000
 _ERRNO = 0x00050000
+_ASK = 0x7FC00000
+_PR_SET_SECCOMP, _SET_MODE_FILTER, _NEW_LISTENER = 22, 1, 8
 _NOT_EQUAL, _MASKED_EQUAL = 1, 7
 _INT = 0xFFFFFFFF
 
@@ -22,7 +24,7 @@ _NEWER_CALLS = {"fchmodat2": 452, "setxattrat": 463, "removexattrat": 466, "file
 
 class Denial(NamedTuple):
     call: str
-    error: int = errno.EPERM  # 0 reports success, and does nothing
+    error: int | None = errno.EPERM  # 0 reports success, and does nothing; None asks the listener
     when: tuple[int, int, int, int] | None = None  # argument, comparison and its two operands
 
 
@@ -30,8 +32,8 @@ def _deny(calls: str, error: int = errno.EPERM) -> list[Denial]:
     return [Denial(call, error) for call in calls.split()]
 
 
-def _if_bits(call: str, argument: int, mask: int, value: int, error: int = errno.EPERM) -> Denial:
-    return Denial(call, error, (argument, _MASKED_EQUAL, mask, value))
+def _if_bits(call: str, argument: int, mask: int, value: int) -> Denial:
+    return Denial(call, errno.EPERM, (argument, _MASKED_EQUAL, mask, value))
 
 
 def _unless_zero(call: str, argument: int = 0) -> Denial:
@@ -82,10 +84,19 @@ WITHOUT_NAMESPACES = (
     *(_if_bits("ioctl", 1, _INT, request) for request in (0x40086602, 0x401C5820)),
 )
 
-# For Landlock before version 6. `tgkill` must stay, since threads signal each other with it.
-FEWER_SIGNALS = (
-    _unless_zero("kill"),
-    *_deny("tkill rt_sigqueueinfo rt_tgsigqueueinfo pidfd_send_signal"),
+FIRST_PID = 0x7EDC_BA98  # stands in a filter for the pid of the process that will install it
+
+# For Landlock before version 6: see `signals.py`.
+OWN_SIGNALS = (
+    *(
+        Denial(name, None, (0, _NOT_EQUAL, FIRST_PID, 0))
+        for name in ("kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo")
+    ),
+    *_deny("pidfd_send_signal"),
+    # A descriptor signals its owner, who can be anyone: F_SETOWN(_EX), FIOSETOWN and SIOCSPGRP.
+    *(_if_bits("fcntl", 1, _INT, command) for command in (8, 15)),
+    *(_if_bits("ioctl", 1, _INT, request) for request in (0x8901, 0x8902)),
+    _if_bits("seccomp", 1, _NEW_LISTENER, _NEW_LISTENER),  # it would answer for itself
 )
 
 
@@ -109,6 +120,10 @@ class _Comparison(ctypes.Structure):
     )
 
 
+class _Program(ctypes.Structure):
+    _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
+
+
 @cache
 def _library() -> ctypes.CDLL:
     try:
@@ -129,15 +144,28 @@ def compile_filter(denials: Iterable[Denial]) -> bytes:
             if number < 0:  # this architecture has no such call
                 continue
             comparison = ctypes.byref(_Comparison(*when)) if when else None
+            action = _ASK if error is None else _ERRNO | error
             failure = library.seccomp_rule_add_array(
-                context, _ERRNO | error, number, int(when is not None), comparison
+                context, action, number, int(when is not None), comparison
             )
             if failure:
                 raise HostError(f"libseccomp refused a rule for {call}: {os.strerror(-failure)}")
-        with open(memory_file(), "rb") as file:
+        with open(syscalls.memory_file(), "rb") as file:
             if failure := library.seccomp_export_bpf(context, file.fileno()):
                 raise HostError(f"libseccomp made no filter: {os.strerror(-failure)}")
             file.seek(0)
             return file.read()
     finally:
         library.seccomp_release(context)
+
+
+def install(program: bytes) -> None:
+    pointer = ctypes.byref(_Program(len(program) // 8, program))
+    syscalls.call("prctl", _PR_SET_SECCOMP, 2, pointer, 0, 0)
+
+
+def install_with_listener(program: bytes) -> int:
+    """Returns the descriptor on which the filter asks."""
+    number = _library().seccomp_syscall_resolve_name(b"seccomp")
+    pointer = ctypes.byref(_Program(len(program) // 8, program))
+    return syscalls.call("syscall", number, _SET_MODE_FILTER, _NEW_LISTENER, pointer)

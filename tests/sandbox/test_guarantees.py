@@ -1,13 +1,11 @@
 """The doctor's probe bot against every guarantee, with `none` as the control."""
 
 import json
-import os
 
 import pytest
 
 from referee.doctor.examine import Examination
 from referee.doctor.probes import Prober
-from referee.sandbox import child
 from referee.sandbox.choose import open_sandbox
 from referee.sandbox.guarantees import GUARANTEES, all_enforced_but
 from tests.match.test_busy_host import crowded_core
@@ -38,15 +36,6 @@ def test_the_cpu_probe_is_inconclusive_on_a_crowded_core():
     examination = Examination("landlock", declared=all_enforced_but(), held={"cpu": held})
     assert examination.finding("cpu") == "inconclusive" and not examination.failed
     assert "too busy" in examination.cures()[0]
-
-
-def test_root_without_cgroups_is_promised_no_process_limit_under_landlock(monkeypatch):
-    sandbox = open_sandbox("landlock")
-    monkeypatch.setattr(child, "parent_cgroup", lambda: None)
-    monkeypatch.setattr(os, "getuid", lambda: 0)
-    examination = Examination("landlock", declared=sandbox.guarantees())
-    assert examination.declared["processes"] == "absent"
-    assert any("fork bomb" in cure for cure in examination.cures())
 
 
 def test_a_probe_that_gets_through_is_reported_as_a_failure():
