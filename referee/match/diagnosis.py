@@ -16,7 +16,7 @@ from referee.languages.failures import known_cause
 from referee.match.clock import Clock
 from referee.processes.process import NoReplyError, Silence
 from referee.protocol.framing import BadMessageError
-from referee.records.results import FaultKind
+from referee.records.results import Fault, FaultKind
 from referee.records.specs import Limits
 from referee.sandbox.guarantees import Guarantee
 from referee.text import one_line, shorten
@@ -31,7 +31,8 @@ _LIMIT_CURES = {
     "disk": "Write less to its scratch folder.",
 }
 
-# A runtime that runs into a limit often dies of it before the referee has looked.
+# A runtime that runs into a limit often dies of it before the referee has looked. But a bot can
+# print these at will, so they alone make only a hint.
 _LAST_WORDS: dict[Guarantee, str] = {
     "memory": r"java\.lang\.OutOfMemoryError: Java heap|JavaScript heap out of memory",
     "processes": r"(?s)fork.*temporarily unavailable|can't start new thread|[Cc]an(no|')t fork",
@@ -43,6 +44,13 @@ _MISSING_MODULE = r"(?:No module named|Cannot find \w+) '(\w[\w.-]{0,60}|@[\w./-
 
 def excerpt(sent: bytes) -> str:
     return sent[:EVIDENCE_BYTES].decode(errors="backslashreplace").strip()
+
+
+def was_killed(fault: Fault) -> bool:
+    """By a signal that may have come from outside, or from the bot itself."""
+    return fault.kind == "crash" and bool(
+        re.match("It was killed by SIG(KILL|TERM) ", fault.message)
+    )
 
 
 def time_allowed(request: bytes, limits: Limits) -> int:
@@ -58,6 +66,7 @@ class Diagnosis:
     reply: str
     log: str
     status: int | None
+    peak_memory: int
 
     @cached_property
     def request_id(self) -> int:
@@ -86,11 +95,17 @@ class Diagnosis:
         logging = f" Log with {language.log}." if language else " Log to standard error."
         return "bad_message", f"{sent} {failure.cure}{logging if failure.stray_output else ''}"
 
+    @cached_property
+    def _limit_named(self) -> Guarantee | None:
+        named = (limit for limit, words in _LAST_WORDS.items() if re.search(words, self.log))
+        return next(named, None) if self.status else None
+
     def _limit_died_of(self) -> Guarantee | None:
         if self.status == 128 + signal.SIGXFSZ:
             return "disk"
-        named = (limit for limit, words in _LAST_WORDS.items() if re.search(words, self.log))
-        return next(named, None) if self.status else None
+        # A runtime's heap is set to two thirds of the limit.
+        filled_heap = self._limit_named == "memory" and self.peak_memory > self.limits.memory / 2
+        return "memory" if filled_heap else None
 
     def _timeout(self, why: Silence) -> str:
         flush = f", as in {self.built.language.flush}" if self.built.language else ""
@@ -120,6 +135,9 @@ class Diagnosis:
         elif module := re.search(_MISSING_MODULE, self.log):
             language = "python" if module[0].startswith("No") else "javascript"
             cure = explain_module(module[1], language, self.built.supply)
+        elif limit := self._limit_named:
+            exceeded = self.built.launch.caps.exceeded(limit)
+            cure = f"The referee saw no limit broken, but by its log it perhaps {exceeded}."
         elif status in (126, 127):
             cure = "Its program or interpreter was not found, or cannot run here. Check `run`."
         elif re.search("Read-only file system|Permission denied", self.log):

@@ -46,7 +46,7 @@ def diagnose(
     reply = excerpt(process.reply or bytes(process.lines.pending))
     if in_doubt:
         _check_provisions(built, status, log)
-    diagnosis = Diagnosis(built, limits, request, reply, log, status)
+    diagnosis = Diagnosis(built, limits, request, reply, log, status, process.peak_memory)
     kind, message = diagnosis.explain(failure, breach)
     at_hello = not diagnosis.request_id
     return Fault(seat, kind, 0, message, at_hello, request.decode().strip(), reply, log)

@@ -150,7 +150,7 @@ class Child(Confined):
         scratch = self._remains.folder
         if self.limited and scratch and not os.path.isdir(scratch):
             raise HostError("A bot's scratch folder was deleted while it ran. Set TMPDIR.")
-        self.meter.check_host()
+        self.meter.check_host(self.exit_status(0))
 
     def exit_status(self, timeout: float) -> int | None:
         assert self._process is not None

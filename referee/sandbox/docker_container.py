@@ -141,9 +141,9 @@ class Container(Confined):
         return "memory" if self._fate.ran_out_of_memory() else None
 
     def check_host(self) -> None:
-        self._fate.exit_status(0)
+        status = self._fate.exit_status(0)
         if self._meter:
-            self._meter.check_host()
+            self._meter.check_host(status)
 
     def exit_status(self, timeout: float) -> int | None:
         if self._refusal:

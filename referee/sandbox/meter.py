@@ -63,14 +63,16 @@ class Meter:
     def held_memory(self) -> int:
         return self._cgroup.held_memory(with_mapped_files=True) if self._cgroup else self._peak
 
-    def check_host(self) -> None:
+    def check_host(self, status: int | None) -> None:
         if self._cgroup:
-            shortage.check_memory(self._cgroup.lineage("memory")[1:])
-            return
-        if shortage.oom_kills() > self._oom_kills:
+            outer = self._cgroup.lineage("memory")[1:]
+        elif shortage.oom_kills() > self._oom_kills:
             raise OverloadError(NO_MEMORY)
-        own = own_cgroup()
-        shortage.check_memory(own.lineage("memory") if own else [])
+        else:
+            outer = own.lineage("memory") if (own := own_cgroup()) else []
+        shortage.check_memory(outer)
+        if status in shortage.KILLS:
+            shortage.check_kill(self.peak_memory(), self._caps, outer)
 
     def close(self) -> None:
         if self._tmpfs is not None:

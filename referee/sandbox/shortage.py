@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import resource
+import signal
 from collections.abc import Iterable
 
 from referee.errors import HostError, OverloadError
@@ -17,6 +18,12 @@ _NO_FORK = re.compile(
     r"|(start|create|spawn) (new )?(native |OS )?thread"
 )
 _NO_ALLOCATION = re.compile(r"(?i)MemoryError|bad_alloc|allocat|out of memory|not reserve")
+
+# By default earlyoom and systemd-oomd kill when memory and swap both have a tenth left.
+# systemd-oomd also does when all wait for memory 60% of the time, or 50% on Ubuntu and Fedora.
+_SHORT = 0.1
+_PRESSURE = 50
+KILLS = (128 + signal.SIGKILL, 128 + signal.SIGTERM)
 
 
 def is_shortage(error: BaseException) -> bool:
@@ -43,6 +50,26 @@ def check_memory(groups: Iterable[Cgroup]) -> None:
             rooms.append((limit, limit - group.held_memory()))
     if any(left < min(limit // 10, 128 * MB) for limit, left in rooms):
         raise OverloadError(NO_MEMORY)
+
+
+def check_kill(peak: int, caps: Caps, groups: Iterable[Cgroup]) -> None:
+    """Raises OverloadError if a daemon had cause to kill a bot, which has freed `peak` bytes."""
+    figures = procfs.read("/proc/meminfo")
+    total, free, swap, free_swap = (
+        1024 * procfs.figure(figures, key)
+        for key in (b"MemTotal:", b"MemAvailable:", b"SwapTotal:", b"SwapFree:")
+    )
+    swap_was_short = not swap or free_swap - peak <= _SHORT * swap
+    if total and free - peak <= _SHORT * total and swap_was_short:
+        raise OverloadError(NO_MEMORY)
+    if peak < 0.99 * caps.memory:  # at its own limit, a bot makes pressure itself
+        files = [
+            "/proc/pressure/memory",
+            *(f"{g.folders['memory']}/memory.pressure" for g in groups),
+        ]
+        stalls = (re.search(rb"full avg10=([\d.]+)", procfs.read(file)) for file in files)
+        if any(stall and float(stall[1]) > _PRESSURE for stall in stalls):
+            raise OverloadError(NO_MEMORY)
 
 
 def check_complaints(output: str, caps: Caps) -> None:

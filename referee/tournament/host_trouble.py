@@ -1,11 +1,13 @@
 """What the organiser is told, and the results keep, of machines that were not up to the job."""
 
+import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from referee.match.diagnosis import was_killed
 from referee.records.match import MatchResult
 from referee.store.writer import WritableStore
-from referee.text import count, duration
+from referee.text import count, duration, listing
 from referee.tournament.contest import Contest
 
 _NOTICEABLE = 0.25  # of a match's time
@@ -17,6 +19,7 @@ def noting_host_trouble(
 ) -> Iterator[Callable[[MatchResult], None]]:
     """Yields the function to call with each match. The notes are made however play ends."""
     matches, slowed, waited = 0, 0, 0.0
+    killed: set[str] = set()
 
     def watch(result: MatchResult) -> None:
         nonlocal matches, slowed, waited
@@ -25,6 +28,10 @@ def noting_host_trouble(
         if seconds > max(1, _NOTICEABLE * result.seconds):
             slowed += 1
             waited += seconds
+        crashed = any(mark.kind == "crash" for tally in result.tallies for mark in tally.faults)
+        if crashed and (seating := store.seating(result.name)):
+            faults = (fault for game in result.games() for fault in game.faults)
+            killed.update(seating.seats[fault.seat][0] for fault in faults if was_killed(fault))
 
     def note(text: str) -> None:
         contest.display.warn(text)
@@ -38,6 +45,12 @@ def noting_host_trouble(
                 f"The host was overloaded in {slowed:,} of {count(matches, 'match')}: "
                 f"bots waited {duration(waited)} for a core. That was not charged, but a bot "
                 "that watches the clock thought less. Use fewer workers, or a quieter machine."
+            )
+        if killed:
+            flags = shlex.join(word for name in sorted(killed) for word in ("--redo", name))
+            contest.display.warn(
+                f"A signal killed {listing(sorted(killed))}, which counted as a crash. A bot can "
+                f"send that itself. If it came from you or another program, run again with: {flags}"
             )
         for reason, times in contest.executor.failures.items():
             note(f"The host failed {count(times, 'time')}, and no bot was charged: {reason}")

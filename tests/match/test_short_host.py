@@ -20,7 +20,7 @@ from referee.sandbox.base import Caps
 from referee.sandbox.cgroups import parent_cgroup
 from referee.sandbox.scratch import bytes_in_folders
 from tests.match.test_busy_host import crowded_core
-from tests.support.cli import COMMAND, exported, wait_until, write_config
+from tests.support.cli import COMMAND, exported, run_tournament, wait_until, write_config
 from tests.support.submissions import write_folder
 from tests.support.table import BAD_BOTS, PATIENT, bot_from, builder, faults, play
 from tests.support.tools import missing
@@ -137,9 +137,11 @@ def test_a_kill_is_the_hosts_without_a_cgroup_of_the_bots_own(bot, monkeypatch):
         (THREADS.format(30), "processes limit of 8"),
         ("os.kill(os.getpid(), 9)", "killed by SIGKILL"),
         ('sys.exit("MemoryError: EAGAIN, Too many open files in system")', "status 1"),
-        ('sys.exit("No space left on device")', "disk limit"),
+        ('sys.exit("No space left on device")', "exited with status 1"),
+        ('sys.exit("JavaScript heap out of memory")', "exited with status 1"),
+        ('sys.exit("Cannot fork")', "exited with status 1"),
     ],
-    ids=["memory", "processes", "kills itself", "says so", "says disk"],
+    ids=["memory", "processes", "kills itself", "says so", "says disk", "says heap", "says fork"],
 )
 def test_a_bot_earns_no_other_match_where_it_had_its_due(sandbox, code, message, bot, limit_host):
     builds = builder(sandbox)
@@ -147,6 +149,42 @@ def test_a_bot_earns_no_other_match_where_it_had_its_due(sandbox, code, message,
     limit_host(memory=200 * MB, processes=40)
     (fault,) = faults(play(builds, cheat, limits=replace(PATIENT, memory=40 * MB, processes=8)))
     assert message in fault.message
+
+
+@pytest.mark.parametrize(
+    ("free", "free_swap", "stalled", "code", "blameless"),
+    [
+        (1500, 100, 0, "os.kill(os.getpid(), 15)", True),
+        (1601, 100, 0, "os.kill(os.getpid(), 9)", True),  # short until the bot's own was freed
+        (9000, 2000, 55, "os.kill(os.getpid(), 9)", True),
+        (1500, 2000, 40, "os.kill(os.getpid(), 9)", False),
+        (1500, 100, 55, "sys.exit(1)", False),
+    ],
+)
+def test_a_kill_is_the_hosts_where_earlyoom_or_oomd_would_kill(
+    free, free_swap, stalled, code, blameless, bot, monkeypatch
+):
+    builds = builder("bubblewrap")
+    victim = bot(builds, in_play=f"time.sleep(0.1); {code}")
+    megabytes = {"MemTotal": 16000, "MemAvailable": free, "SwapTotal": 2000, "SwapFree": free_swap}
+    shown = {
+        "/proc/meminfo": "".join(f"{key}: {n * 1024} kB\n" for key, n in megabytes.items()),
+        "/proc/pressure/memory": f"some avg10=99.00 total=9\nfull avg10={stalled}.00 total=9\n",
+    }
+    read = procfs.read
+    monkeypatch.setattr(procfs, "read", lambda path: shown.get(path, "").encode() or read(path))
+    if blameless:
+        with pytest.raises(OverloadError, match="short of memory"):
+            play(builds, victim)
+    else:
+        assert [fault.kind for fault in faults(play(builds, victim))] == ["crash"]
+
+
+def test_any_other_kill_is_named_at_the_end_of_the_run(tmp_path):
+    killed = write_folder(tmp_path / "killed", files(in_play="os.kill(os.getpid(), 15)"))
+    fails = write_folder(tmp_path / "fails", files(in_play="sys.exit(1)"))
+    _, said = run_tournament(tmp_path, [killed, fails, "honest"], qualify=False, games_per_match=1)
+    assert "--redo killed" in " ".join(said.split()) and "--redo fails" not in said
 
 
 @pytest.mark.parametrize("full", ["its own", "the outer"])
