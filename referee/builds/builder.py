@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from referee.builds.attempts import built_once
-from referee.builds.cache import Cache, disk_errors, write_whole
+from referee.builds.cache import Cache, disk_errors, is_whole, list_files, write_whole
 from referee.builds.command import build_caps, run_build, settle
 from referee.builds.full_disk import check_engine_room, check_room
 from referee.builds.missing import explain_build
@@ -205,12 +205,13 @@ class Builder:
                 name.endswith(".py") and name not in program.run for name in supply.files.names
             ):
                 supply.runtime.compile_modules(folder)
+            list_files(folder)
 
         sandbox = self.sandbox_for(program).name
         identity = (program, sandbox, tools, self.host.read_only, supply.identity)
         with self._cache.locked("builds", *identity) as stem:
             limited = limits if program.build else None
-            folder = built_once(stem, limited, afresh, make, Path.exists, finish)
+            folder = built_once(stem, limited, afresh, make, is_whole, finish)
         return supply.attach(replace(launch, folder=folder))
 
     def _run_build(self, program: Program, supply: Supply, launch: Launch, limits: Limits) -> None:

@@ -9,15 +9,17 @@ import hashlib
 import os
 import re
 import secrets
+import stat
 import tempfile
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 
 from referee.errors import HostError
+from referee.sandbox.scratch import remove_folder, walk
 
 MAKE_ROOM = "`referee cache --prune` frees space, and REFEREE_CACHE moves the cache."
 
@@ -51,6 +53,30 @@ def write_whole(path: Path, content: bytes, mode: int = 0o600) -> None:
         draft.unlink(missing_ok=True)
 
 
+def list_files(folder: Path) -> None:
+    """Note beside a finished folder what it holds, for `is_whole`."""
+    sizes = {}
+    for path in walk(folder):
+        with suppress(OSError):  # nested too deep to have a name
+            sizes[os.fsencode(path.relative_to(folder))] = _size(path)
+    write_whole(folder.with_suffix(".files"), msgspec.msgpack.encode(sizes))
+
+
+def is_whole(folder: Path) -> bool:
+    """Whether no file is lost or cut short, as a cleaner of old files or a power cut leaves it."""
+    try:
+        listed = folder.with_suffix(".files").read_bytes()
+        sizes = msgspec.msgpack.decode(listed, type=dict[bytes, int])
+        return all(_size(folder / os.fsdecode(name)) == size for name, size in sizes.items())
+    except (OSError, msgspec.DecodeError):
+        return False
+
+
+def _size(path: Path) -> int:
+    status = path.lstat()
+    return status.st_size if stat.S_ISREG(status.st_mode) else 0
+
+
 class Cache:
     """One process's use of the folder. Its leases last as long as it does."""
 
@@ -58,6 +84,7 @@ class Cache:
         self.folder = cache_folder()
         self._leased: set[str] = set()
         self._lease_file: int | None = None
+        self._whole: set[Path] = set()
 
     def source(self, digest: str) -> Path:
         self._lease(digest)
@@ -71,6 +98,20 @@ class Cache:
         stem = self._place(shelf, hashlib.sha256(named).hexdigest()[:32])
         with holding(stem.with_suffix(".lock"), fcntl.LOCK_EX):
             yield stem
+
+    def kept(self, shelf: str, identity: object, fill: Callable[[Path], None]) -> Path:
+        """The folder of `identity`. If it is missing or not whole, `fill` is given a new one."""
+        with self.locked(shelf, identity) as folder:
+            if folder not in self._whole and not is_whole(folder):
+                (draft := self.new_place(shelf)).mkdir()
+                try:
+                    fill(draft)
+                    remove_folder(folder)
+                    list_files(draft.rename(folder))
+                finally:
+                    remove_folder(draft)
+        self._whole.add(folder)
+        return folder
 
     def new_place(self, shelf: str) -> Path:
         return self._place(shelf, secrets.token_hex(16))

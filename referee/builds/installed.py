@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from glob import glob
 
 from referee.languages.known import BUILD_TOOLS
@@ -19,6 +19,7 @@ from referee.sandbox.host import find_program
 class Installed:
     programs: dict[str, str]  # by plain name
     readable: tuple[str, ...]  # what they need besides the system's programs and libraries
+    options: tuple[str, ...] = ()  # with which a bot's command starts the tool
 
 
 def locate(tool: Tool, chosen: str | None) -> Installed | None:
@@ -27,7 +28,11 @@ def locate(tool: Tool, chosen: str | None) -> Installed | None:
         return _installed(tool, own_python(), [sys.base_prefix])
     for candidate in [find_program(chosen)] if chosen else _candidates(tool):
         if candidate and (found := _follow(tool, candidate)):
-            return _installed(tool, *found)
+            installed = _installed(tool, *found)
+            # An old version may not know them.
+            if tool.isolating and not chosen and _ask(found[0], *tool.isolating, "-v"):
+                return replace(installed, options=tool.isolating)
+            return installed
     return None
 
 

@@ -17,7 +17,6 @@ from referee.builds.sources import python_files
 from referee.builds.supplies import Supply
 from referee.dependencies.registry import with_variables
 from referee.sandbox.base import Launch
-from referee.sandbox.scratch import remove_folder
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _IMPORTS_IT = re.compile(rb"referee\.valepaska|from\s+referee\s+import[\s\w,(\\]{1,200}valepaska")
@@ -49,19 +48,15 @@ def _installed(supply: Supply, image: str | None) -> Path:
     runtime, files = supply.runtime, _files()
     python = None if supply.program.needs_docker else (runtime.python, image)
     digest = hashlib.sha256(repr(files).encode()).hexdigest()
-    with runtime.cache.locked("packages", digest, python) as folder:
-        if not folder.exists():
-            draft = runtime.cache.new_place("packages")
-            try:
-                for name, content in files.items():
-                    write_whole(draft / "referee" / name, content)
-                settle(draft, None)
-                if python:
-                    runtime.compile_modules(draft)
-                draft.rename(folder)
-            finally:
-                remove_folder(draft)
-    return folder
+
+    def fill(draft: Path) -> None:
+        for name, content in files.items():
+            write_whole(draft / "referee" / name, content)
+        settle(draft, None)
+        if python:
+            runtime.compile_modules(draft)
+
+    return runtime.cache.kept("packages", (digest, python), fill)
 
 
 @cache

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from referee.builds.cache import Cache
 from referee.builds.command import run_build
-from referee.builds.toolchains import RUNTIME_VARIABLES, Toolchains
+from referee.builds.toolchains import OTHER_PYTHON, RUNTIME_VARIABLES, Toolchains
 from referee.dependencies.fetcher import Target
 from referee.errors import HostError, SubmissionError
 from referee.records.specs import MB, HostSettings, Program
@@ -21,7 +21,6 @@ from referee.sandbox.scratch import remove_folder
 
 _CAPS = Caps(2048 * MB, 32, 65_536 * MB)  # the disk's counts what is in the folder already
 _SECONDS = 60
-_PYTHON = re.compile(r"(/usr(/local)?/bin/)?python[\d.]*")
 _QUESTION = "import platform as p; print(p.python_version(), p.libc_ver()[1] or 'musl')"
 # The current folder leaves the path first: it holds a stranger's modules.
 _COMPILE = (
@@ -74,7 +73,7 @@ class Runtime:
         elif chosen and chosen.tool:
             origin = "the one that the config's `languages` names"
         else:
-            origin = "the one under the referee, outside any virtual environment"
+            origin = "the one under the referee, with its standard library alone"
         version = ""
         with suppress(HostError):  # a rootless engine cannot be asked
             version = self._python_facts()[0]
@@ -88,7 +87,7 @@ class Runtime:
     @cached_property
     def python(self) -> str:
         """Never one that the submission brings, since it is also run outside the sandbox."""
-        word = next(filter(_PYTHON.fullmatch, self.program.run[:1]), "python3")
+        word = next(filter(OTHER_PYTHON.fullmatch, self.program.run[:1]), "python3")
         if self.image:  # one that the image lacks must not look like this machine's failure
             return "python3"
         programs = self.toolchains().programs

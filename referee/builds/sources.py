@@ -17,10 +17,9 @@ class MissingSourceError(Exception):
 
 
 def read_archive(cache: Cache, digest: str) -> bytes:
-    try:
-        return cache.source(digest).read_bytes()
-    except FileNotFoundError:
-        raise MissingSourceError(digest) from None
+    if not zipfile.is_zipfile(cache.source(digest)):  # lost, or cut short
+        raise MissingSourceError(digest)
+    return cache.source(digest).read_bytes()
 
 
 def files_of(program: Program, cache: Cache) -> Files:

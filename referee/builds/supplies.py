@@ -190,18 +190,20 @@ class Supplies:
         target = runtime.target(registry.language)
         python = target.programs["python3"] if target.python else None
         identity = (pins, target.docker, python, target.python, target.libc)
-        with self._cache.locked("packages", *identity) as folder:
-            if not folder.exists():
-                with self._fetcher(registry, runtime, allowance) as cold:
-                    fetcher = warm or cold
-                    (draft := fetcher.folder / "installed").mkdir()
-                    with blaming(registry, fetcher):
-                        registry.install(pins, fetcher, draft)
-                    settle(draft, None)
-                    if python:
-                        runtime.compile_modules(draft)
-                    draft.rename(folder)
-        return folder
+
+        def fill(draft: Path) -> None:
+            with self._fetcher(registry, runtime, allowance) as cold:
+                fetcher = warm or cold
+                (installed := fetcher.folder / "installed").mkdir()  # where its size is watched
+                with blaming(registry, fetcher):
+                    registry.install(pins, fetcher, installed)
+                draft.rmdir()
+                installed.rename(draft)
+            settle(draft, None)
+            if python:
+                runtime.compile_modules(draft)
+
+        return self._cache.kept("packages", identity, fill)
 
     @contextmanager
     def _fetcher(

@@ -9,13 +9,12 @@ import re
 import shlex
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 
 from referee.builds.cache import write_whole
-from referee.builds.installed import Installed, is_system, locate, own_python
-from referee.builds.quick_python import without_startup_hooks
+from referee.builds.installed import Installed, is_system, locate
 from referee.errors import HostError
 from referee.languages.failures import not_installed
 from referee.languages.known import BUILD_TOOLS, LANGUAGES, languages_with
@@ -27,6 +26,7 @@ from referee.sandbox.base import SYSTEM_PATH, Launch
 RUNTIME_VARIABLES = tuple(item for each in LANGUAGES.values() for item in each.variables.items())
 
 _FIRST_WORD = re.compile(r"(?:^|[;&|\n(])[\s!]{0,40}(?:exec )?([^\s;&|()]+)")
+OTHER_PYTHON = re.compile(r"(/usr(/local)?/bin/)?python[\d.]*")
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 
 
@@ -46,13 +46,13 @@ class Programs(Mapping[str, str]):
         for tool in tools:
             for name in tool.names:
                 self.tools.setdefault(name, tool)
-        self._chosen = chosen
+        self.chosen = chosen
         self._installed: dict[Tool, Installed | None] = {}
 
     def installed(self, name: str) -> Installed | None:
         tool = self.tools[name]
         if tool not in self._installed:
-            self._installed[tool] = locate(tool, self._chosen.get(tool.name))
+            self._installed[tool] = locate(tool, self.chosen.get(tool.name))
         return self._installed[tool]
 
     def __getitem__(self, name: str) -> str:
@@ -89,7 +89,7 @@ class Toolchains:
         language = self.languages.get(program.language or "")
         command = launch.command
         if not launch.building:
-            command = (self.programs.get(program.run[0], program.run[0]), *program.run[1:])
+            command = (*self._starter(program.run[0]), *program.run[1:])
         if launch.building or language is None or not _starts_as_usual(program, language):
             shown = self.show(self.programs.tools)  # a script may call any
             owners = list(self.languages.values())
@@ -100,18 +100,35 @@ class Toolchains:
             owners = [language]
         own = (path for owner in owners for path in owner.read_only)
         readable = (*launch.readable, *shown.readable, *own)
-        if not launch.building and command[0] == own_python() and (quick := self._quick_python):
-            command, readable = (str(quick / "bin/python3"), *command[1:]), (*readable, str(quick))
+        if command[0].startswith(str(self._cache)):
+            readable += (str(Path(command[0]).parents[1]),)
         return replace(launch, command=command, readable=readable, path=(*launch.path, *shown.path))
 
-    @cached_property
-    def _quick_python(self) -> Path | None:
-        return without_startup_hooks(self._cache)
+    def _starter(self, word: str) -> tuple[str, ...]:
+        """What stands for a command's first word, so that it finds no library of this machine's."""
+        if word in self.programs:
+            installed = self._installed(word)
+            assert installed is not None
+            options = installed.options if word == self.programs.tools[word].name else ()
+            return (installed.programs[word], *options)
+        python = OTHER_PYTHON.fullmatch(word) and shutil.which(word, path=SYSTEM_PATH)
+        if python and python != self.programs.chosen.get("python3"):
+            return (f"{_empty_environment(python, self._cache)}/bin/python3",)
+        return (word,)
+
+    def _installed(self, name: str) -> Installed | None:
+        """As bots get it: Python is in an empty virtual environment, unless the config names it."""
+        found = self.programs.installed(name)
+        if found and "python3" in found.programs and "python3" not in self.programs.chosen:
+            root = _empty_environment(found.programs["python3"], self._cache)
+            programs = {name: f"{root}/bin/{name}" for name in found.programs}
+            return Installed(programs, (*found.readable, str(root)))
+        return found
 
     def show(self, names: Iterable[str]) -> ToolPaths:
         key = tuple(names)
         if key not in self._shown:
-            found = list(filter(None, map(self.programs.installed, key)))
+            found = list(filter(None, map(self._installed, key)))
             programs = {name: path for each in found for name, path in each.programs.items()}
             elsewhere = (path for path in programs.values() if not is_system(path))
             folders = tuple(dict.fromkeys(map(os.path.dirname, elsewhere)))
@@ -158,6 +175,22 @@ def _starts_as_usual(program: Program, language: Language) -> bool:
     usual = [recipe.run[0] for recipe in language.recipes]
     built = program.run[0].startswith(("./target/release/", "./.build/"))
     return program.run[0] in usual or (built and "./bot" in usual)
+
+
+def _empty_environment(python: str, cache: Path) -> Path:
+    """A virtual environment without packages. Unlike `-S`, it holds for a bot's own children."""
+    python = os.path.realpath(python)
+    root = cache / "tools" / hashlib.sha256(os.fsencode(python)).hexdigest()[:16]
+    (root / "bin").mkdir(parents=True, exist_ok=True)
+    for folder in (root, root / "bin"):
+        folder.chmod(0o755)
+    for name in ("python", "python3", os.path.basename(python)):
+        with suppress(FileExistsError):
+            (root / "bin" / name).symlink_to(python)
+    settings = f"home = {os.path.dirname(python)}\ninclude-system-site-packages = false\n"
+    if not (root / "pyvenv.cfg").exists():  # a sandbox may be showing this very file
+        write_whole(root / "pyvenv.cfg", os.fsencode(settings), 0o644)
+    return root
 
 
 def _write_shims(programs: dict[str, str], folders: tuple[str, ...], cache: Path) -> list[str]:

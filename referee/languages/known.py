@@ -20,6 +20,7 @@ _NODE = Tool(
     packaged_apart=("npm",),
     question=("-p", "process.execPath"),
     settings=_OPENSSL,
+    isolating=("--no-global-search-paths",),
 )
 _JAVA = Tool(
     "java",
@@ -49,6 +50,11 @@ TSC = (
 )
 _TSC_OPTIONS = "--target es2020 --module commonjs --esModuleInterop --skipLibCheck {main}"
 _LUA_FOLDER = "package.path = [[{folder}/?.lua;]] .. package.path"
+# Of its search paths, the relative ones stay.
+_LUA_ALONE = (
+    "for _, key in ipairs{'path', 'cpath'} do"
+    " package[key] = (';' .. package[key]):gsub(';/[^;]*', '') end"
+)
 
 LANGUAGES = {
     "python": Language(
@@ -311,6 +317,7 @@ LANGUAGES = {
                     *("/etc/php.ini", "/etc/php.d", "/etc/php*/php.ini", "/etc/php*/conf.d"),
                     *_OPENSSL,
                 ),
+                isolating=("-d", "include_path=."),
             ),
         ),
         recipes=(Recipe(None, ("php", "-d", "display_errors=stderr", "{main}")),),
@@ -332,7 +339,7 @@ LANGUAGES = {
     "lua": Language(
         title="Lua",
         endings=(".lua",),
-        tools=(Tool("lua", "lua5.4"),),
+        tools=(Tool("lua", "lua5.4", isolating=("-e", _LUA_ALONE)),),
         commands=("luajit",),
         recipes=(Recipe(None, ("lua", "-e", _LUA_FOLDER, "{main}")),),
         variables={"LUA_PATH": ";;./src/?.lua;./lib/?.lua"},

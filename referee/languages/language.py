@@ -24,6 +24,7 @@ class Tool:
     answer: str = r"(?P<program>/.+)"
     always_ask: bool = False  # even among the system's programs
     settings: tuple[str, ...] = ()  # patterns of what it reads outside /usr
+    isolating: tuple[str, ...] = ()  # options that hide the libraries installed on this machine
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -4,12 +4,14 @@ import gc
 import json
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
 from referee.builds.cache import cache_folder
 from referee.builds.pruning import survey
+from referee.builds.sources import MissingSourceError
 from referee.cli.cache import cache
 from referee.cli.options import ReportFormat
 from referee.errors import HostError, SubmissionError
@@ -48,6 +50,34 @@ def test_building_afresh_leaves_the_build_that_another_run_plays_from(build):
     before = stamp(playing)
     redone = build(STAMP, afresh=True)
     assert stamp(playing) == before != stamp(redone) == stamp(build(STAMP))
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda file: file.write_text("")])
+def test_a_build_that_lost_a_file_between_runs_is_made_again(build, damage):
+    command = f"mkdir lib && echo code >lib/part && {STAMP}"
+    first = build(command)
+    assert stamp(build(command)) == stamp(first)
+    damage(first.launch.folder / "lib/part")
+    assert (build(command).launch.folder / "lib/part").read_text() == "code\n"
+
+
+def test_so_are_packages_and_a_source_that_was_cut_short_is_asked_for(tmp_path):
+    def run():
+        builds = builder()
+        folder = write_folder(tmp_path / "bot", {"bot.py": "import referee.valepaska"})
+        return builds, bot_from(builds, folder, "python3", "bot.py").program
+
+    builds, program = run()
+    builds.build(program, PATIENT)
+    (lost,) = cache_folder().glob("packages/*/referee/valepaska/__init__.py")
+    lost.unlink()
+    run()[0].build(program, PATIENT)
+    assert lost.exists()
+
+    source = cache_folder() / "sources" / program.source
+    source.write_bytes(source.read_bytes()[:-30])
+    with pytest.raises(MissingSourceError):
+        builder().build(program, PATIENT)
 
 
 def test_a_redo_that_fails_leaves_it_too(build):
