@@ -12,8 +12,7 @@ from tests.support.tools import missing
 
 # Each ends with the places outside its own folders where it would look for a library.
 FILES = {
-    "bot.py": "import sys\n"
-    "exit(f\"<{' '.join(p for p in sys.path if p.endswith('-packages'))}>\")",
+    "bot.py": "import sys\nexit(f\"<{' '.join(p for p in sys.path if p.endswith('-packages'))}>\")",
     "run.sh": "python bot.py",
     "bot.js": "const paths = require.resolve.paths('x').filter(p => !p.endsWith('/node_modules'))\n"
     "console.error(`<${paths}>`)",
