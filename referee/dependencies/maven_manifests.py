@@ -11,12 +11,15 @@ from referee.records.packages import Package
 BOM = "bom"  # it has no jar, and gives the versions that others leave out
 
 _WORD = r"\w[\w.-]{0,100}"
-_WRITTEN = rf"({_WORD}:{_WORD})(?::([\w\[(][\w.,+()\[\]-]{{0,100}})?(?::({_WORD}))?)?"
+_VERSION = r"\w[\w.+-]*"
+_RANGE = rf"[\[(](?:{_VERSION})?(?:,(?:{_VERSION})?)?[\])]"
+_WRITTEN = rf"({_WORD}:{_WORD})(?::({_VERSION}|{_RANGE}(?:,{_RANGE})*)?(?::({_WORD}))?)?"
+_LONGEST = 200  # it becomes the name of a file, and Maven blames the registry if it cannot
 
 
 def parse(written: str) -> Package:
-    found = re.fullmatch(_WRITTEN, written, re.ASCII)
-    if found is None or ".." in written:
+    found = len(written) <= _LONGEST and re.fullmatch(_WRITTEN, written, re.ASCII)
+    if not found or ".." in written:
         raise ValueError("expected the likes of com.google.code.gson:gson:2.10.1")
     return Package("java", found[1], found[2] or "", (found[3],) if found[3] else ())
 

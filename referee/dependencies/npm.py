@@ -20,8 +20,10 @@ from referee.dependencies.resolution import foreign
 from referee.records.packages import Package
 
 _NAME = r"(?:@\w[\w.-]{0,100}/)?[A-Za-z0-9][\w.-]{0,200}"
-_RANGE = r"(?!\.)[\w .*+^~<>=|-]{0,200}(?<!\.tgz)(?<!\.tar)(?<!\.tar\.gz)"
-_VERSION = r"\d+\.\d+\.\d+[\w.+-]*"
+_RANGE = r"[\w .*+^~<>=|-]{0,200}"
+_VERSION = r"\d+\.\d+\.\d+[\w.+-]{0,100}"
+# What npm takes for a folder or an archive on this machine, even with no slash in it.
+_FILE = re.compile(r"@ *\.|\.(tgz|tar|tar.gz) *(@|$)", re.IGNORECASE)
 _PLACE = rf"node_modules/{_NAME}(?:/node_modules/{_NAME})*"
 _GUARD = Path(__file__).with_name("npm_guard.cjs")
 
@@ -43,9 +45,9 @@ class Npm(Registry):
 
     def parse(self, written: str) -> Package:
         found = re.fullmatch(rf"({_NAME})(?:@((?:npm:{_NAME}@)?{_RANGE}))?", written, re.ASCII)
-        if found:
+        if found and not _FILE.search(written):
             return Package(self.language, found[1], (found[2] or "").strip())
-        if re.search(r":|.@.*[/.]|^[^@].*/|^[./]", written[:500]):
+        if found or re.search(r":|.@.*[/.]|^[^@].*/|^[./]", written[:500]):
             raise ValueError(FOREIGN)
         raise ValueError("expected the likes of lodash, lodash@4 or @types/node@20.11.30")
 
@@ -67,7 +69,7 @@ class Npm(Registry):
             # A lock file is only advice, so one that is missing or damaged is no matter.
             with Needs(self.language).reading(lock := f"{top}package-lock.json"):
                 for place, entry in json.loads(files.text(lock))["packages"].items():
-                    if re.fullmatch(_VERSION, version := entry.get("version", ""), re.ASCII):
+                    if _is_exact(version := entry.get("version", "")):
                         needs.locked.append(Package(self.language, "", version, place=place))
 
     def resolve(self, wanted: Packages, fetcher: Fetcher) -> list[Package]:
@@ -84,7 +86,8 @@ class Npm(Registry):
                 continue
             name = entry.get("name") or place.rpartition("node_modules/")[2]
             version = entry.get("version", "")
-            plain = re.fullmatch(f"{_PLACE} {_NAME} {_VERSION}", f"{place} {name} {version}")
+            named = re.fullmatch(f"{_PLACE} {_NAME}", f"{place} {name}", re.ASCII)
+            plain = named and _is_exact(version) and not _FILE.search(name)
             if not plain or not entry.get("resolved", "http").startswith("http"):
                 raise foreign(name)
             pins.append(Package(self.language, name, version, place=place))
@@ -121,6 +124,10 @@ class Npm(Registry):
             for item in wanted
         ]
         return super().published(bare, pins)
+
+
+def _is_exact(version: str) -> bool:
+    return bool(re.fullmatch(_VERSION, version, re.ASCII)) and not _FILE.search(version)
 
 
 def _npm(fetcher: Fetcher, *arguments: str) -> None:

@@ -14,6 +14,8 @@ from referee.records.packages import Package
 _LOCATION = re.compile(r"://|^[.~/]|^\w:|^git[+@]|[/\\]|\.(whl|zip|tar\.gz)$")
 _INCLUSION = re.compile(r"(?:-r|--requirement)[ =]*(.+)")
 _ITSELF = re.compile(r"\./?(\[.*\])?")
+# packaging undoes the escapes in a marker's strings for good, and lets any text follow `===`.
+_TERMS = re.compile(r'(?!.* -)[\w.*+!~<>=,-]*(; ([\w.!~<>=() ]|"[\w.*+, -]*")+)?', re.ASCII)
 _EDITABLE = re.compile(r"^(-e|--editable)[ =]*")
 
 
@@ -29,6 +31,8 @@ def parse(written: str) -> Package:
     if found.url:
         raise ValueError(FOREIGN)
     version = f"{found.specifier}; {found.marker}" if found.marker else str(found.specifier)
+    if not _TERMS.fullmatch(version):
+        raise ValueError("its version or its marker has characters that neither may have")
     return Package("python", canonicalize_name(found.name), version, tuple(sorted(found.extras)))
 
 
