@@ -52,8 +52,6 @@ def serve(
         if store.runs() and store.plan(1).conditions.shared_deals:
             raise UsageError(f"{folder} holds a comparison. Choose another folder with --out.")
         register = Register(folder)
-        if not config.names_rules:
-            display.warn("The config names no `rules`. `rules: contest` is safer against teams.")
         _take_config(register, config, config.arena.url or _url_of(listener), display)
 
         def opened() -> None:

@@ -18,7 +18,7 @@ from referee.config.settings import Config
 from referee.errors import SubmissionError
 from referee.game.events import Event, Out
 from referee.game.moves import IllegalMoveError, Move
-from referee.game.rules import TABLE_SIZES
+from referee.game.rules import TABLE_SIZES, Rules
 from referee.game.state import Game
 from referee.match.bot_player import BotPlayer, hello_line
 from referee.match.deals import dealer
@@ -66,6 +66,7 @@ class CheckedTable:
 
 @dataclass
 class CheckResult:
+    rules: Rules
     limits: Limits
     bot: Bot | None = None
     sandbox: SandboxName | None = None
@@ -79,7 +80,7 @@ class CheckResult:
 
 def check_bot(argument: str, contest: Contest) -> CheckResult:
     config = contest.config
-    result = CheckResult(config.limits)
+    result = CheckResult(config.rules, config.limits)
     try:
         result.bot = contest.read(argument)
         (bot,) = contest.prepare([result.bot], config.seed or "", warn=False)

@@ -14,6 +14,7 @@ from referee.authoring.check import (
     overdraft,
     strains_the_bank,
 )
+from referee.config.models import written_rules
 from referee.records.packages import refusals
 from referee.records.results import Fault
 from referee.records.specs import Bot, Limits
@@ -46,6 +47,7 @@ def checklist(result: CheckResult) -> Iterator[CheckLine]:
     built = program.build or ("its Dockerfile" if program.dockerfile else "nothing to build")
     yield CheckLine("ok", "Build", built)
     yield CheckLine("warn" if result.sandbox == "none" else "ok", "Sandbox", str(result.sandbox))
+    yield CheckLine("ok", "Rules", written_rules(result.rules))
     yield from map(_table, result.tables)
     if result.passed:
         tables = [table for table in result.tables if not table.fault]

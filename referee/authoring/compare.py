@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from referee.authoring.keeping import keeping
 from referee.authoring.opponents import admit
 from referee.authoring.shared_deals import SharedDeals, Side
+from referee.config.models import written_rules
 from referee.records.specs import Bot
 from referee.stats.sequential import FIRST_LOOK, PairedTest
 from referee.text import count
@@ -40,7 +41,8 @@ class Comparison:
         ):
             display.say(
                 f"Playing against {count(len(self.opponents), 'opponent')} until the answer is "
-                f"sure, or for {count(self.max_games, 'game')}. Sandbox: {contest.host.sandbox}."
+                f"sure, or for {count(self.max_games, 'game')}. "
+                f"Rules: {written_rules(contest.config.rules)}. Sandbox: {contest.host.sandbox}."
             )
             pairs = deals.rounds(self.sides, self.max_games)
             for pair, results in deals.play(pairs, advance, kept.earlier if kept else None):

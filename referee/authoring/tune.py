@@ -9,6 +9,7 @@ from referee.authoring.opponents import admit
 from referee.authoring.race import FIRST_CUT, Budget, Race
 from referee.authoring.shared_deals import SharedDeals
 from referee.authoring.variants import Params, Variant, variants_of
+from referee.config.models import written_rules
 from referee.errors import RefereeError, UsageError
 from referee.game.rules import TABLE_SIZES
 from referee.records.specs import Bot
@@ -63,7 +64,8 @@ class Tuning:
         fresh = deals("confirmation", budget.confirmation // (4 * FIRST_LOOK))
         display.say(
             f"Racing {count(variants, 'variant')} against {count(len(self.opponents), 'opponent')}"
-            f", in at most {count(self._max_games, 'game')}. Sandbox: {contest.host.sandbox}."
+            f", in at most {count(self._max_games, 'game')}. "
+            f"Rules: {written_rules(contest.config.rules)}. Sandbox: {contest.host.sandbox}."
         )
         with display.progress("Tuning (may end sooner)", self._max_games, "game") as advance:
             race.run(partial(self._play, raced, advance), partial(self._play, fresh, advance))

@@ -8,6 +8,7 @@ from statistics import fmean
 
 from referee.authoring.echo import EchoedLog
 from referee.authoring.opponents import told_apart
+from referee.config.models import written_rules
 from referee.errors import UsageError
 from referee.game.moves import IllegalMoveError, Move
 from referee.game.rules import TABLE_SIZES
@@ -39,6 +40,7 @@ class WatchedMatch:
             )
         bots = told_apart(contest.prepare(map(contest.read, arguments), seed))
         config, key = contest.config, derive_key(seed, "watch")
+        contest.display.say(f"Rules: {written_rules(config.rules)}.")
         name = derive_key(seed, "watch", "name")[:4].hex()
         self.spec = MatchSpec(name, tuple(bots), games, config.rules, config.limits, key)
         self.games: list[StoredGame] = []

@@ -21,9 +21,7 @@ ConfigPath = Annotated[
 ]
 Rules = Annotated[
     str | None,
-    typer.Option(
-        "--rules", metavar="NAME", help="standard, contest or finnish, in place of the config's."
-    ),
+    typer.Option("--rules", metavar="NAME", help="contest (the default), standard or finnish."),
 ]
 Fetch = Annotated[
     bool,

@@ -1,5 +1,6 @@
 """Every key of a tournament's config. The docstrings are the JSON Schema's descriptions."""
 
+import json
 from typing import Annotated, Literal, get_args
 
 import msgspec
@@ -37,10 +38,10 @@ class HouseRules(Section):
     """A preset, and the options that differ from it. A bare string is a `preset`."""
 
     shorthand = "preset"
-    nullable = ("max_cards",)
+    nullable = ("max_cards", "after_challenge_two_left")
 
-    preset: Annotated[str, choice(PRESETS)] = "standard"
-    """The rules to start from. Default: standard."""
+    preset: Annotated[str, choice(PRESETS)] = "contest"
+    """The rules to start from. Default: contest."""
     court_from: Annotated[Rank, choice(OPENING_RANKS)] | None = None
     """The lowest standing claim that a jack, queen or king may follow."""
     max_cards: Annotated[int, whole(1, 52)] | None = None
@@ -59,10 +60,39 @@ class HouseRules(Section):
     """How many turns in a row without progress end a game."""
     after_challenge: Annotated[str, choice(("taker", "player"))] | None = None
     """Whether play goes on after whoever took the pile, or after the player who was challenged."""
+    after_challenge_two_left: Annotated[str, choice(("taker", "player"))] | None = None
+    """The same, when the challenge leaves two players; null follows `after_challenge`."""
 
     def resolve(self) -> Rules:
+        return self._changing(PRESETS[self.preset])
+
+    def resolve_as_in_0_1(self) -> Rules:
+        """The default was `standard` then, and `contest` had no ruling for the last two."""
+        preset = PRESETS[self.preset if "preset" in self.model_fields_set else "standard"]
+        return self._changing(msgspec.structs.replace(preset, after_challenge_two_left=None))
+
+    def _changing(self, preset: Rules) -> Rules:
         changes = {key: getattr(self, key) for key in self.model_fields_set - {"preset"}}
-        return msgspec.structs.replace(PRESETS[self.preset], **changes)
+        rules = msgspec.structs.replace(preset, **changes)
+        # Rules that play alike must be equal, since they name the matches.
+        if rules.after_challenge_two_left == rules.after_challenge:
+            return msgspec.structs.replace(rules, after_challenge_two_left=None)
+        return rules
+
+
+def written_rules(rules: Rules) -> str:
+    """The shortest value of a config's `rules` that gives these."""
+    values = msgspec.structs.asdict(rules).items()
+    changes = {
+        name: [
+            f"{key}: {value if isinstance(value, str) else json.dumps(value)}"
+            for key, value in values
+            if value != getattr(preset, key)
+        ]
+        for name, preset in PRESETS.items()
+    }
+    name = min(changes, key=lambda name: (len(changes[name]), name))
+    return f"{{preset: {name}, {', '.join(changes[name])}}}" if changes[name] else name
 
 
 class BotLimits(Section):
@@ -153,7 +183,7 @@ class ConfigFile(Section):
     finals: FinalsSection | None = None
     """After the round robin, the best bots play their own and are ranked by it."""
     rules: HouseRules = HouseRules()
-    """`standard`, `contest`, `finnish`, or a preset with changes. Default: standard."""
+    """`standard`, `contest`, `finnish`, or a preset with changes. Default: contest."""
     scoring: Annotated[Scoring, choice(get_args(Scoring))] = "places"
     """Rate by the whole finishing order, or only by who came last. Default: places."""
     qualify: Flag = True

@@ -46,7 +46,7 @@ class Config:
     baseline: str | None
     finals: Finals | None
     rules: Rules
-    names_rules: bool  # rather than leaving them to the default
+    rules_in_0_1: Rules  # what the same words meant in version 0.1
     scoring: Scoring
     qualify: bool
     keep_last_working: bool
@@ -159,7 +159,7 @@ def _resolve(file: ConfigFile, path: Path | None, entrants: list[Entrant]) -> Co
         baseline=file.baseline and nfc(file.baseline),
         finals=file.finals.resolve() if file.finals else None,
         rules=file.rules.resolve(),
-        names_rules="rules" in file.model_fields_set,
+        rules_in_0_1=file.rules.resolve_as_in_0_1(),
         scoring=file.scoring,
         qualify=file.qualify,
         keep_last_working=file.keep_last_working,

@@ -25,11 +25,12 @@ CHOICES = {
     "court_from": get_args(CourtFrom),
     "clearing": get_args(Clearing),
     "after_challenge": get_args(AfterChallenge),
+    "after_challenge_two_left": (None, *get_args(AfterChallenge)),
 }
 
 
 class Rules(Struct, frozen=True):
-    """The house rules in force. The defaults are the `standard` preset."""
+    """The house rules in force. Stored games rely on the defaults, which are `standard`."""
 
     court_from: CourtFrom = "8"
     max_cards: int | None = None
@@ -40,11 +41,12 @@ class Rules(Struct, frozen=True):
     may_pick_up: bool = False
     stall_limit: int = 200
     after_challenge: AfterChallenge = "taker"
+    after_challenge_two_left: AfterChallenge | None = None  # None follows `after_challenge`
 
 
 PRESETS = {
     "standard": Rules(),
-    "contest": Rules(after_challenge="player"),
+    "contest": Rules(after_challenge="player", after_challenge_two_left="taker"),
     "finnish": Rules(
         court_from="7",
         max_cards=4,

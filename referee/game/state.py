@@ -224,7 +224,10 @@ class Game:
         self._pick_up(taker)
         self._refill_or_go_out(player)
         again = truthful and self.rules.honest_player_leads
-        followed = taker if self.rules.after_challenge == "taker" else player
+        ruling = self.rules.after_challenge
+        if self.players - len(self.out) == 2:
+            ruling = self.rules.after_challenge_two_left or ruling
+        followed = taker if ruling == "taker" else player
         self._end_turn(self._again(player) if again else self._after[followed])
 
     def _claim_stands(self) -> None:

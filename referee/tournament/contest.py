@@ -12,9 +12,10 @@ from typing import Protocol, Self, cast
 from msgspec.structs import replace
 
 from referee.builds.builder import Builder
+from referee.config.models import written_rules
 from referee.config.settings import Config
 from referee.display import Display
-from referee.errors import SubmissionError
+from referee.errors import SubmissionError, UsageError
 from referee.execution.executor import Executor
 from referee.execution.in_process import InProcess
 from referee.execution.local import LocalPool
@@ -135,6 +136,7 @@ class Contest:
     def settle(self, seed: str, private: Iterable[Path] = ()) -> None:
         """Choose the sandbox. No bot will see the config, the field or the `private` paths."""
         config, field = self.config, self._field
+        _check_rules(config, self.history)
         sandbox = cast(SandboxName, self._sandbox)
         if self._sandbox == "auto":
             sandbox = self.executor.choose_sandbox()
@@ -240,6 +242,19 @@ class DryRun(Contest):
             return replace(bot, program=builder.pinned_image(first), fallbacks=())
 
         return Admitted(list(map(presumed, bots)), [])
+
+
+def _check_rules(config: Config, history: History) -> None:
+    """An upgrade must not set a season's results aside, under a config that nobody has changed."""
+    played = history.latest and history.latest.conditions.rules
+    if played and played == config.rules_in_0_1 != config.rules:
+        raise UsageError(
+            f"The results in {history.folder} were played under other rules than the config gives, "
+            "since version 0.2 changed the default and `contest`. Nothing was played. "
+            "To go on with them, write this in the config:\n"
+            f"  rules: {written_rules(played)}\n"
+            "To begin again under the new rules, choose another folder with --out."
+        )
 
 
 def _reason(left: Excluded) -> str:

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from referee.config.settings import Config
 from referee.languages.known import LANGUAGES
 from referee.records.plan import Plan, PlannedMatch
 from referee.records.specs import Program
 from referee.schedule.seating import ORDERS
-from referee.submissions.entry import SAMPLE_PREFIX
 from referee.text import count, listing
 from referee.tournament.balance import (
     balance_of,
@@ -75,16 +73,6 @@ def describe_final(plan: Plan) -> str:
         f"{count(len(matches), 'match')}, {count(games_in(plan, matches), 'game')}."
         + " That is a sample, within max_matches."
         * final_is_sampled(plan)
-    )
-
-
-def rules_warning(config: Config, plan: Plan) -> str | None:
-    if config.names_rules or all(bot.origin.startswith(SAMPLE_PREFIX) for bot in plan.bots):
-        return None
-    return (
-        "The config names no rules, so they are `standard`, where two bots that team up can keep "
-        "the turn between them with challenges. `rules: contest` is safer: it closes that. "
-        "To keep these rules without this note, write `rules: standard`."
     )
 
 

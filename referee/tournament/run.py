@@ -47,8 +47,6 @@ def draw_plan(contest: Contest, store: Store | None, options: RunOptions) -> tup
         contest.display.warn(warning)
     plan = make_plan(contest, contest.admit_field(options.redo), options.redo)
     resumed = _resumed(plan, contest.history)
-    if not resumed and (warning := plan_summary.rules_warning(contest.config, plan)):
-        contest.display.warn(warning)
     plan = resumed or plan
     seeds.warn_if_revealed(contest, plan)
     return plan, bool(resumed)

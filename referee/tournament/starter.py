@@ -12,7 +12,6 @@ _CONFIG = """\
 # Run with: referee tournament tournament.yaml
 # Only `bots` is required. Paths are relative to this file.
 
-rules: contest        # `standard`, but two bots cannot keep the turn between them
 bots:
   - bots/*            # every folder, source file or zip in bots/ is an entry
   - sample: random
@@ -21,6 +20,7 @@ bots:
   - sample: counter
 
 # The defaults:
+# rules: contest
 # table_sizes: [3, 4, 5]
 # games_per_match: 30
 # rounds: 1           # more rounds give narrower intervals

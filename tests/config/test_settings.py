@@ -61,7 +61,7 @@ def test_defaults(load):
     assert config.name == "cup"
     assert replace(config, path=None, name="tournament", entrants=()) == default_config()
     assert (config.seed, config.table_sizes, config.games_per_match) == (None, None, 30)
-    assert (config.rules, config.limits, config.sandbox) == (Rules(), Limits(), "auto")
+    assert (config.rules, config.limits, config.sandbox) == (PRESETS["contest"], Limits(), "auto")
 
 
 def test_a_preset_by_name(load):
@@ -245,7 +245,6 @@ def test_the_keys_of_a_season(load):
     assert (config.baseline, config.finals, config.keep_last_working) == ("bo", Finals(2, 3), True)
     assert load(BOTS + "finals: 4").finals == Finals(4, 1)
     assert load("baseline: later", need_bots=False).baseline == "later"
-    assert load(BOTS + "rules: standard").names_rules and not load(BOTS + "rules:").names_rules
 
 
 @pytest.mark.parametrize(

@@ -167,3 +167,21 @@ def test_only_under_standard_can_a_challenger_keep_the_turn_with_its_friend(pres
         card = next(c for claim in game.claims for c in game.hands[game.seat] if c[0] == claim)
         play(game, card[0], card, *(("accept", "challenge") if game.seat == 0 else ()))
     assert {move.seat for move in game.moves if move.action == "play"} == players
+
+
+@pytest.mark.parametrize(("two_left", "next_seat"), [("taker", 1), ("player", 2), (None, 2)])
+def test_of_the_last_two_the_one_who_did_not_take_the_pile_plays(two_left, next_seat):
+    game = game_of(PRESETS["contest"], stock=False, after_challenge_two_left=two_left)
+    play(game, "3", HANDS[0])
+    play(game, "3", "3H", "challenge")
+    assert (game.out, game.seat) == ([0], next_seat)
+
+
+def test_the_last_two_are_counted_once_the_challenge_is_settled():
+    game = game_of(PRESETS["contest"], stock=False)
+    play(game, "3", "5C TC AC")
+    play(game, "3", "3H", "challenge")
+    assert game.seat == 2  # the taker, since three are left
+    play(game, "3", "4C")
+    play(game, "3", "3C 3D", "challenge")
+    assert (game.out, game.seat) == ([0], 2)

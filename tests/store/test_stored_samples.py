@@ -18,6 +18,7 @@ def sources(folder, run):
 
 def test_it_resumes_and_takes_a_late_entry_without_playing_anything_again(tmp_path):
     config, digest = restore("1-samples", tmp_path)
+    config.write_text(f"rules: standard\n{config.read_text()}")
     released, installed = sources(tmp_path, 1), read_source(sample_folders()["shark"]).digest
     assert released["house"] != installed
     (games,) = dump(tmp_path, "games")
@@ -45,7 +46,7 @@ def test_it_resumes_and_takes_a_late_entry_without_playing_anything_again(tmp_pa
 )
 def test_only_the_same_sample_with_the_same_commands_is_kept(entry, is_kept, tmp_path):
     config, _ = restore("1-samples", tmp_path)
-    config.write_text(config.read_text().replace("sample: shark", entry))
+    config.write_text("rules: standard\n" + config.read_text().replace("sample: shark", entry))
     done = referee("tournament", config, "--out", tmp_path, "--dry-run")
     said = done.stdout + done.stderr
     assert (KEPT in said, "Nothing to play" in said) == (is_kept, is_kept)

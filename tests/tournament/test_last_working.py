@@ -16,8 +16,8 @@ def test_a_broken_resubmission_plays_on_as_it_last_worked(tmp_path):
     def week(*flags):
         return run_tournament(tmp_path, field, *flags, table_sizes=4, keep_last_working=True)
 
-    first, said = week()
-    assert first["kept"] == [] and said.count("`rules: contest` is safer") == 1
+    first, _ = week()
+    assert first["kept"] == []
 
     source.write_text(source.read_text() + "oops")
     second, said = week()

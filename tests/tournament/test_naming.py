@@ -25,6 +25,7 @@ HASHED = {
         "may_pick_up": True,
         "stall_limit": 1,
         "after_challenge": "player",
+        "after_challenge_two_left": "player",
     },
     Limits: dict.fromkeys(
         ("startup_ms", "decision_ms", "bank_ms", "memory", "processes", "disk"), 1

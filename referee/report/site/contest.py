@@ -99,13 +99,15 @@ def _format(plan: Plan) -> Facts:
 def _rules(rules: Rules) -> Facts:
     preset = next((name for name, known in PRESETS.items() if known == rules), "house rules")
     instead = {"draw a card": rules.may_draw, "take the pile": rules.may_pick_up}
+    two_left = rules.after_challenge_two_left
     return {
         "Rule set": preset,
         "Court cards follow": f"{rules.court_from} or higher",
         "Most cards in a play": str(rules.max_cards or "the whole hand"),
         "Tens and aces clear": "all beneath" if rules.clearing == "keep_top" else "the whole pile",
         "Four of a kind clears": "yes" if rules.four_of_a_kind else "no",
-        "After a challenge": f"the seat after the {rules.after_challenge} plays",
+        "After a challenge": f"the seat after the {rules.after_challenge} plays"
+        + (f"; with two left, after the {two_left}" if two_left else ""),
         "Honest player leads": "yes" if rules.honest_player_leads else "no",
         "Instead of playing": listing([way for way in instead if instead[way]], "or") or "nothing",
         "A game stalls after": count(rules.stall_limit, "idle turn"),
