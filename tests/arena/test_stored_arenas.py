@@ -1,7 +1,6 @@
 """Arenas and bundles that a release has stored open in every later one. Never regenerate them."""
 
 import json
-import shutil
 import tarfile
 
 import pytest
@@ -26,7 +25,9 @@ def test_a_stored_arena_is_served_whole_with_nothing_played_again(phase, tmp_pat
     shown = json.loads((KEPT / f"{phase}.json").read_text(encoding="utf-8"))
     games = referee("games", tmp_path / "out").stdout
     arena = Arena(tmp_path, [], "--workers", 1)
-    shutil.copy(KEPT / "cup.yaml", arena.config)
+    config = json.loads((KEPT / "cup.yaml").read_text(encoding="utf-8"))
+    config["rules"] = {"preset": "contest", "after_challenge_two_left": None}  # the upgrade step
+    arena.config.write_text(json.dumps(config), encoding="utf-8")
     with arena:
         board = arena.settled("Äijä", "bob", "honest", "sceptic")
         assert holds(board, shown["leaderboard"])
