@@ -141,6 +141,7 @@ def _resumed(plan: Plan, history: History) -> Plan | None:
         excluded = [gist(left) for left in plan.excluded]
         kept = [(gist(kept.refused), kept.refused.source) for kept in plan.kept.values()]
         rest = replace(plan, bots=[], excluded=[], kept={}, matches=[], paces={}, started="")
+        rest = replace(rest, referee_version="")  # an upgrade begins no new run
         return bots, excluded, kept, sorted(plan.matches, key=place_in_plan), rest
 
     if (latest := history.latest) is None or essence(latest.before_final()) != essence(plan):

@@ -94,7 +94,7 @@ def test_format_1_is_read_where_nothing_may_be_written(tmp_path):
 
 def test_a_bot_that_serves_whoever_sits_next_is_named_alone(tmp_path):
     bots = ["counter", "honest", BOTS / "handover.py"]
-    _, said = run_tournament(tmp_path, bots, games_per_match=30, rounds=2)
+    _, said = run_tournament(tmp_path, bots, games_per_match=30, rounds=2, rules="standard")
     found = findings(tmp_path / "out")
     assert found["teams"] == [] and found["too_few_games"]
     assert [handover["bot"] for handover in found["handovers"]] == ["handover"]
