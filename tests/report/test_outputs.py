@@ -83,7 +83,7 @@ def test_the_export_has_the_documented_shape_and_nothing_private(out):
     text = referee("export", out).stdout
     game = next(game for game in map(json.loads, text.splitlines()) if game["faults"])
     keys = "game match bots rules dealer deck moves faults places stalled"
-    assert list(game) == keys.split() and len(game["rules"]) == 9
+    assert list(game) == keys.split() and len(game["rules"]) == 10
     assert list(game["faults"][0]) == ["seat", "kind", "move", "message"]
     shapes = {tuple(move) for move in game["moves"]}
     assert shapes == {("seat", "action"), ("seat", "action", "claim", "cards")}
