@@ -38,6 +38,8 @@ def explain_build(failure: str, supply: Supply) -> str:
     """`failure`, with the packages that the build may have lacked in its first line."""
     summary, _, output = failure.partition("\n")
     for registry in supply.registries:
+        if reason := registry.too_old(output):
+            return f"{summary.rstrip('.')}: {reason}.\n{output}"
         if not re.search(registry.missing, output):
             continue
         needs = read_needs(registry, supply.files)

@@ -13,6 +13,11 @@ from referee.sandbox.base import Launch
 
 _WRITTEN = r"([a-z0-9][a-z0-9-]*\.[a-z0-9.-]+(?:/\w[\w.~+-]*)*)(?:@(v\d[\w.+-]*|latest))?"
 _MANIFEST = "module referee.invalid/packages\n\ngo 1.16\n"  # later ones load less of the graph
+# As Go 1.21 and later say it, and as earlier ones do, to which `1.22.0` is no version.
+_NEWER = (
+    r"(?:requires go >= |go: download go|note: module requires Go |invalid go version ')"
+    r"(1\.\d[\w.]{0,20})"
+)
 
 
 class Go(Registry):
@@ -62,9 +67,19 @@ class Go(Registry):
         fetcher.write("go.mod", _MANIFEST)
         queries = [f"{package.name}@{package.version or 'latest'}" for package in wanted]
         found = _go(fetcher, "list", "-m", "-f", "{{.Path}} {{.Version}}", *queries).split()
-        return [Package(self.language, *pin) for pin in zip(found[::2], found[1::2], strict=True)]
+        pins = [Package(self.language, *pin) for pin in zip(found[::2], found[1::2], strict=True)]
+        self._download(pins, fetcher)  # only this shows whether what they need can be had
+        return pins
 
     def install(self, pins: Packages, fetcher: Fetcher, folder: Path) -> None:
+        self._download(pins, fetcher)
+        (fetcher.folder / "modules/cache/download").rename(folder / "proxy")
+
+    def too_old(self, output: str) -> str | None:
+        found = re.search(_NEWER, output)
+        return f"it needs Go {found[1]}, which is newer than the contest's" if found else None
+
+    def _download(self, pins: Packages, fetcher: Fetcher) -> None:
         required = "".join(f"require {pin.name} {pin.version}\n" for pin in pins)
         fetcher.write("go.mod", _MANIFEST + required)
         _go(fetcher, "mod", "download", "all")
@@ -72,7 +87,6 @@ class Go(Registry):
             if sum(other.name == pin.name for other in pins) > 1:
                 _go(fetcher, "mod", "download", self.spell(pin))
         _go(fetcher, "mod", "download", *{pin.name: self.spell(pin) for pin in pins}.values())
-        (fetcher.folder / "modules/cache/download").rename(folder / "proxy")
 
     def attach(self, launch: Launch, folders: Sequence[Path], files: Files) -> Launch:
         if not launch.building or _brings_its_own(files) or not files.called(r"go\.mod"):

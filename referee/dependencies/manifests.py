@@ -16,6 +16,10 @@ MAX_MANIFESTS = 50  # of one kind
 MAX_PACKAGES = 300
 
 FOREIGN = "it comes from a URL, a git repository or a path, and not from the registry"
+OTHER_REGISTRY = (
+    "it comes from a registry of the submission's choice, and a namesake in the contest's may be "
+    "anybody's. Put its files in the submission"
+)
 
 _PROSE = re.compile(r"[A-Za-z]{2}\s+[A-Za-z]")
 _NOT_ITS_OWN = re.compile(r"(^|/)(node_modules|vendor|site-packages|testdata)/")
@@ -71,6 +75,13 @@ class Needs:
     def refuse(self, name: str, reason: str) -> None:
         if len(self.refused) < MAX_PACKAGES:
             self.refused.append(refused(self.language, name, reason))
+
+    def withdraw(self, name: str, reason: str) -> None:
+        """Refuse a package wherever it was listed, once one file says that it is another."""
+        if listed := [package for package in self.wanted if package.name == name]:
+            for package in listed:
+                del self.wanted[package]
+            self.refuse(name, reason)
 
     @contextmanager
     def reading(self, manifest: str) -> Iterator[None]:

@@ -38,7 +38,11 @@ class Maven(Registry):
     example = "com.google.code.gson:gson:2.10.1"
     unreachable = r"Could not transfer|Plugin org\.apache\.maven\S+ or one of its dependencies"
     unsatisfiable = r"Could not find artifact|No versions available|Failed to resolve version"
-    foreign = rf"Could not transfer \w+ ([\w.-]+:[\w.-]+)\S* from/to {_ELSEWHERE}"
+    # Since 3.8.1 Maven has a mirror of its own, before ours, that blocks what is not encrypted.
+    foreign = (
+        r"Could not transfer \w+ ([\w.-]+:[\w.-]+)\S* "
+        rf"from/to ({_ELSEWHERE}|maven-default-http-blocker)"
+    )
     missing = r"package \S+ does not exist|[Uu]nresolved reference"
 
     def parse(self, written: str) -> Package:

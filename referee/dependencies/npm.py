@@ -13,7 +13,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from referee.dependencies.fetcher import Fetcher, Target
-from referee.dependencies.manifests import FOREIGN, Files, Needs
+from referee.dependencies.manifests import FOREIGN, OTHER_REGISTRY, Files, Needs
 from referee.dependencies.npm_tarballs import link_programs, unpack_tarball
 from referee.dependencies.registry import Packages, Registry, link_into
 from referee.dependencies.resolution import foreign
@@ -66,6 +66,11 @@ class Npm(Registry):
                 for package, version in listed.items():
                     if f"{top}node_modules/{package}/package.json" not in files.names:
                         needs.want(self.parse, package + "@" + version)
+            with Needs(self.language).reading(settings := f"{top}.npmrc"):
+                scopes = re.findall(r"(?m)^ *(@[\w.-]+):registry *=", files.text(settings))
+                for wanted in list(needs.wanted):
+                    if wanted.name.partition("/")[0] in scopes:
+                        needs.withdraw(wanted.name, OTHER_REGISTRY)
             # A lock file is only advice, so one that is missing or damaged is no matter.
             with Needs(self.language).reading(lock := f"{top}package-lock.json"):
                 for place, entry in json.loads(files.text(lock))["packages"].items():

@@ -8,7 +8,7 @@ from typing import Any
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from referee.dependencies.manifests import FOREIGN, MAX_MANIFESTS, Files, Needs
+from referee.dependencies.manifests import FOREIGN, MAX_MANIFESTS, OTHER_REGISTRY, Files, Needs
 from referee.records.packages import Package
 
 _LOCATION = re.compile(r"://|^[.~/]|^\w:|^git[+@]|[/\\]|\.(whl|zip|tar\.gz)$")
@@ -17,6 +17,9 @@ _ITSELF = re.compile(r"\./?(\[.*\])?")
 # packaging undoes the escapes in a marker's strings for good, and lets any text follow `===`.
 _TERMS = re.compile(r'(?!.* -)[\w.*+!~<>=,-]*(; ([\w.!~<>=() ]|"[\w.*+, -]*")+)?', re.ASCII)
 _EDITABLE = re.compile(r"^(-e|--editable)[ =]*")
+# `pip freeze` gives a package that conda installed as the folder in which conda built it.
+_CONDA_FOLDER = re.compile(r" ?@ ?file:\S*[_-]\w+/work(/\S*)?")
+_CONDA_EXPORT = re.compile(r"[\w.-]+=\d[^=]*(=\w+)?")
 
 
 def parse(written: str) -> Package:
@@ -24,6 +27,8 @@ def parse(written: str) -> Package:
         raise ValueError("it is too long for a package's name and version")
     if _LOCATION.search(written.partition(";")[0].strip()):
         raise ValueError(FOREIGN)
+    if _CONDA_EXPORT.fullmatch(written):
+        raise ValueError("that is conda's spelling. Write the list with `pip list --format=freeze`")
     try:
         found = Requirement(written)
     except (InvalidRequirement, SyntaxError, RecursionError):
@@ -66,34 +71,40 @@ def _read_requirements(name: str, files: Files, needs: Needs) -> list[str]:
             else:
                 needs.refuse(f"What {inclusion[1]} lists", "that file is not in the submission")
         elif line and not line.startswith("-") and not _ITSELF.fullmatch(line):
-            needs.want(parse, line.partition(" --")[0])  # other options choose a registry
+            written = line.partition(" --")[0]  # other options choose a registry
+            needs.want(parse, _CONDA_FOLDER.sub("", written[:1000]))
     return included
 
 
 def _read_pyproject(name: str, files: Files, needs: Needs) -> None:
     project = tomllib.loads(files.text(name))
     tools = project.get("tool", {})
-    elsewhere = set(map(canonicalize_name, tools.get("uv", {}).get("sources", {})))
     listed = project.get("project", {}).get("dependencies", [])
     if not isinstance(listed, list):
         raise ValueError("`dependencies` is not a list")
     for written in listed:
-        package = canonicalize_name(re.split(r"[^\w.-]", written.strip())[0])
-        if package in elsewhere:
-            needs.refuse(package, FOREIGN)
-        else:
-            needs.want(parse, written)
-    for package, terms in tools.get("poetry", {}).get("dependencies", {}).items():
+        needs.want(parse, written)
+    poetry = tools.get("poetry", {}).get("dependencies", {})
+    for package, terms in poetry.items():
         if package != "python":
-            _read_poetry(package, terms[-1] if isinstance(terms, list) else terms, needs)
+            _read_poetry(package, _choices(terms)[-1], needs)
+    for package, terms in [*poetry.items(), *tools.get("uv", {}).get("sources", {}).items()]:
+        for choice in _choices(terms):
+            if {"git", "url", "path", "file", "workspace"} & choice.keys():
+                needs.withdraw(canonicalize_name(package), FOREIGN)
+            elif choice.get("source", choice.get("index", "pypi")).lower() != "pypi":
+                needs.withdraw(canonicalize_name(package), OTHER_REGISTRY)
 
 
-def _read_poetry(name: str, terms: Any, needs: Needs) -> None:
+def _choices(terms: Any) -> list[dict[str, Any]]:
+    """A package has a version, a table, or a table for each of several platforms."""
     if isinstance(terms, str):
-        terms = {"version": terms}
-    if {"git", "url", "path", "file"} & terms.keys():
-        needs.refuse(name, FOREIGN)
-    elif not terms.get("optional"):
+        return [{"version": terms}]
+    return terms if isinstance(terms, list) else [terms]
+
+
+def _read_poetry(name: str, terms: dict[str, Any], needs: Needs) -> None:
+    if not terms.get("optional"):
         ranges = ",".join(map(_poetry_range, terms.get("version", "*").split("|")[-1].split(",")))
         marker = f"; {terms['markers']}" if "markers" in terms else ""
         needs.want(parse, f"{name}[{','.join(terms.get('extras', []))}]{ranges}{marker}")

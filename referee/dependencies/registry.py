@@ -50,6 +50,10 @@ class Registry(ABC):
     @abstractmethod
     def install(self, pins: Packages, fetcher: Fetcher, folder: Path) -> None: ...
 
+    def too_old(self, output: str) -> str | None:
+        """Why a fetch or a build failed, if its output asks for a newer toolchain."""
+        return None
+
     def attach(self, launch: Launch, folders: Sequence[Path], files: Files) -> Launch:
         """Let a build or a bot find what is installed in `folders`, of which the first wins."""
         return replace(launch, readable=(*launch.readable, *map(str, folders)))

@@ -87,7 +87,10 @@ def blaming(registry: Registry, fetcher: Fetcher) -> Iterator[None]:
         if re.search(_NO_ROOM, output):
             raise HostError(f"The disk of {fetcher.folder.parent} is full.") from None
         if registry.foreign and (found := re.search(registry.foreign, output)):
+            _try_registry(registry, fetcher)  # what is blocked may be the organiser's own
             raise foreign(found[1]) from None
+        if reason := registry.too_old(output):
+            raise RefusedError(reason) from None
         if re.search(registry.unreachable, output):
             raise _unreachable(registry, output) from None
         if re.search(registry.unsatisfiable, output):

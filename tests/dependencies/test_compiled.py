@@ -14,11 +14,13 @@ from tests.support.registries import (
     versions,
 )
 from tests.support.submissions import write_folder, write_zip
+from tests.support.table import bot_from
 from tests.support.tools import need
 
 pytestmark = pytest.mark.slow
 
 UUID = "github.com/google/uuid"
+LISTS_TWO = f"module bot\nrequire {UUID} v1.3.0\nrequire cards.test/deck v1.0.0"
 
 
 def use_crates(folder, monkeypatch, url=None):
@@ -81,10 +83,21 @@ def rust_bot(builds, folder, more=""):
     return enter(builds, folder, files, "./target/release/bot", language="rust", build=build)
 
 
-def go_bot(builds, folder):
-    code = f'package main\nimport ("fmt"; "{UUID}")\n'
+def add_module(folder, name, manifest="", code=""):
+    manifest = f"module {name}\n{manifest}\n"
+    files = {"go.mod": manifest, "cards.go": f"package cards\n{code}"}
+    shelf = folder / name / "@v"
+    write_zip(shelf / "v1.0.0.zip", {f"{name}@v1.0.0/{file}": files[file] for file in files})
+    write_folder(shelf, {"v1.0.0.info": '{"Version":"v1.0.0"}', "v1.0.0.mod": manifest})
+
+
+def go_bot(builds, folder, more="", used=""):
+    code = f'package main\nimport ("fmt"; "{UUID}"; {used})\n'
     code += "func main() { fmt.Print(len(uuid.NewString())) }"
-    files = {"go.mod": f"module bot\n\ngo 1.19\n\nrequire (\n\t{UUID} v1.3.0\n)\n", "main.go": code}
+    files = {
+        "go.mod": f"module bot\n\ngo 1.19\n\nrequire (\n\t{UUID} v1.3.0\n{more}\n)\n",
+        "main.go": code,
+    }
     return enter(builds, folder, files, "./bot", language="go", build="go build -o bot .")
 
 
@@ -156,10 +169,14 @@ def test_a_jar_brings_neither_its_own_repository_nor_a_file_of_this_machine(
     use_jars(tmp_path / "registry", monkeypatch)
     secret = write_zip(tmp_path / "secret.jar", {"seed": "1"})
     trap = f"<repository><id>trap</id><url>{listener.url}</url></repository>"
+    plain = trap.replace("127.0.0.1", "127.1")  # which Maven's own blocker takes for remote
     system = f"<scope>system</scope><systemPath>{secret}</systemPath>"
     poms = {
         "by-url": pom(
             "by-url", dependency("cards:far:1"), more=f"<repositories>{trap}</repositories>"
+        ),
+        "by-http": pom(
+            "by-http", dependency("cards:far:1"), more=f"<repositories>{plain}</repositories>"
         ),
         "by-path": pom("by-path", dependency("cards:far:1", system)),
     }
@@ -171,7 +188,7 @@ def test_a_jar_brings_neither_its_own_repository_nor_a_file_of_this_machine(
     builds = contest(fetch=True)
     bot = java_bot(builds, tmp_path / "bot", *(dependency(f"cards:{name}:1") for name in poms))
     problems = refusals(bot.program.packages)
-    assert len(problems) == 2 and all("it needs cards:far, but" in problem for problem in problems)
+    assert len(problems) == 3 and all("it needs cards:far, but" in problem for problem in problems)
     assert output_of(builds, bot) == "36"
 
 
@@ -183,3 +200,24 @@ def test_a_module_that_the_proxy_cannot_reach_is_not_the_hosts_failure(tmp_path,
         use_modules(tmp_path / "registry", monkeypatch, proxy.url)
         with pytest.raises(SubmissionError, match=r"^.*uuid@v1.3.0 was not fetched: the registry"):
             go_bot(contest("bubblewrap", fetch=True), tmp_path / "bot")
+
+
+def test_a_module_whose_own_needs_cannot_be_had_does_not_spoil_the_list(tmp_path, monkeypatch):
+    use_modules(tmp_path / "registry", monkeypatch)
+    add_module(tmp_path / "registry", "cards.test/deck", "require cards.test/absent v1.0.0")
+    builds = contest(fetch=True)
+    folder = write_folder(tmp_path / "bot", {"go.mod": LISTS_TWO})
+    bot = bot_from(builds, folder, "./bot", language="go")
+    packages = builds.pinned(bot.program).packages
+    assert versions(packages) == {UUID: "v1.3.0"}
+    assert [problem.split()[0] for problem in refusals(packages)] == ["cards.test/deck@v1.0.0"]
+
+
+def test_a_module_for_a_newer_go_says_so(tmp_path, monkeypatch):
+    """Go 1.21 and later refuse to fetch it, and earlier ones fail to compile it."""
+    use_modules(tmp_path / "registry", monkeypatch)
+    add_module(tmp_path / "registry", "cards.test/deck", "go 1.99", "var N = new_builtin()")
+    with pytest.raises(SubmissionError, match=r"^.*it needs Go 1\.99, which is newer"):
+        go_bot(
+            contest(fetch=True), tmp_path / "bot", "cards.test/deck v1.0.0", '_ "cards.test/deck"'
+        )

@@ -192,6 +192,46 @@ def test_a_file_that_cannot_be_used_is_refused_whole(language, name, content):
     assert not needs.wanted and len(needs.refused) == 1
 
 
+POETRY = '[tool.poetry.dependencies]\nsix = {version = "1", source = "PyPI"}\n'
+PROJECT = '[project]\ndependencies = ["course_lib"]\n'
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"pyproject.toml": POETRY + 'course_lib = {version = "^1", source = "course"}'},
+        {"pyproject.toml": POETRY + 'course_lib = [{source = "course"}, {version = "2"}]'},
+        {"pyproject.toml": PROJECT + POETRY + 'Course-Lib = {source = "course"}'},
+        {
+            "requirements.txt": "six\ncourse-lib",
+            "pyproject.toml": PROJECT + '[tool.uv.sources]\ncourse-lib = {index = "course"}',
+        },
+        {
+            "package.json": '{"dependencies": {"six": "1", "@course/lib": "1"}}',
+            ".npmrc": "@course:registry=http://registry.invalid",
+        },
+    ],
+    ids=range(5),
+)
+def test_no_namesake_is_fetched_for_a_package_of_another_registry(files):
+    needs = needs_of("javascript" if ".npmrc" in files else "python", files)
+    assert [package.name for package in needs.wanted] == ["six"]
+    (refused,) = needs.refused
+    assert re.match(r"@?course.lib was not fetched: .* registry of the subm", refused.refusal)
+
+
+def test_a_list_frozen_under_conda_is_fetched_by_name_or_told_the_cure():
+    listed = """tomli_w @ file:///C:/b/abs_0000/croot/tomli-w_1/work
+        six @ file:///home/conda/feedstock_root/build_artifacts/six_1620240208055/work
+        numpy @ file:///croot/numpy_and_numpy_base_1708638617955/work/dist/numpy-1.whl#sha256=00
+        mine @ file:///home/ann/work
+        scipy=1.13.1=py312hc5e2394_0"""
+    needs = needs_of("python", {"requirements.txt": listed})
+    assert [package.name for package in needs.wanted] == ["tomli-w", "six", "numpy"]
+    mine, scipy = needs.refused
+    assert "or a path" in mine.refusal and "pip list --format=freeze" in scipy.refusal
+
+
 SPLINTERS = [
     *(bytes([byte]) for byte in b"\0\xff\n\"'\\[]{}<>&$@:=,;#/-. *"),
     *(b"null", b"true", b"1", b"[]", b"{}", b"../", b"${one}", b"://", b"\\ud800", b"=>", b"\x1b"),
