@@ -108,16 +108,15 @@ def has_its_lower_bounds(python):
 
 
 def reads_every_encoding(python, folder):
-    """With white space that the YAML reader mends."""
-    text = "name:\tZoë’s café\nrules:\n\u00a0\u00a0after_challenge: |-\n    player\n"
+    text = "name: Zoë’s café\nrules:\n\u00a0\u00a0after_challenge: |-\n    player\n"
     read = (
         "import sys; from referee.parsing.document import Document\n"
         "for path in sys.argv[1:]: print(Document(path, open(path, 'rb').read(), 9999).data)"
     )
-    encodings = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+    encodings = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
     write_folder(folder, {encoding: text.encode(encoding) for encoding in encodings})
     found = run(python, "-X", "utf8", "-c", read, *encodings, cwd=folder).stdout.splitlines()
-    assert found == [str({"name": "Zoë’s café", "rules": {"after_challenge": "player"}})] * 7
+    assert found == [str({"name": "Zoë’s café", "rules": {"after_challenge": "player"}})] * 5
 
 
 def plays_on_a_cluster(programs, folder):

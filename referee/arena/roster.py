@@ -44,7 +44,7 @@ def read_roster(path: Path, column: str | None = None) -> list[str]:
             raise ValueError(f"it is larger than {size(MAX_BYTES)}, the limit.")
         if content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
             raise ValueError("this is a spreadsheet's own file. Save it as CSV.")
-        return _names(_rows(decode_text(content) if content else ""), column)
+        return _names(_rows(decode_text(content)), column)
     except OSError as error:
         raise UsageError(f"{path}: cannot read the roster: {error.strerror}.") from None
     except (ValueError, csv.Error) as error:

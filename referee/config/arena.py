@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from referee.parsing.section import Section
-from referee.parsing.spacing import plain_spaces
 from referee.parsing.values import describe, scalar, size, whole
 from referee.records.specs import MB
 
@@ -22,7 +21,7 @@ _TIME = re.compile(
 def read_time(written: str) -> datetime:
     """Without a zone, it is this machine's local time."""
     problem = ValueError(f"expected {_A_TIME}, not {describe(written)}.")
-    if not (found := _TIME.fullmatch(plain_spaces(written).strip())):
+    if not (found := _TIME.fullmatch(written.strip())):
         raise problem
     zone = found["zone"] or ""
     offset = found["offset"] or ("Z" if zone and "/" not in zone else "")

@@ -123,11 +123,7 @@ def _own_text(path: str, content: bytes, main: str) -> str | None:
     """None for a library or data. Large ones are told without decoding them, which is slow."""
     if path != main and len(content) > MAX_CODE and not any(key in content for key in _KEYS):
         return None
-    try:
-        text = decode_text(content)
-    except ValueError:
-        text = content.decode(errors="replace")
-    text = _NUMBERS.sub("0 ", text)
+    text = _NUMBERS.sub("0 ", decode_text(content))
     return None if path != main and _is_borrowed(path, text) else text
 
 

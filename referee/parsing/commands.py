@@ -5,7 +5,6 @@ import shlex
 import unicodedata
 from typing import Annotated
 
-from referee.parsing.spacing import ODD_SPACES
 from referee.parsing.values import SCALAR, annotation, describe, scalar
 
 _SHELL_SYNTAX = re.compile(r"&&?|\|\|?|;|[12]?>.*|<")
@@ -49,7 +48,6 @@ def _split_command(line: str) -> list[str]:
 def _words(line: str) -> list[str]:
     lexer = shlex.shlex(line, posix=True)
     lexer.whitespace_split, lexer.commenters = True, ""
-    lexer.whitespace += ODD_SPACES
     return list(lexer)
 
 

@@ -12,7 +12,6 @@ from ruamel.yaml.reader import ReaderError
 
 from referee import text
 from referee.parsing.decoding import decode_text
-from referee.parsing.spacing import MendingReader, MendingScanner
 
 MAX_DEPTH = 16
 MAX_VALUES = 10_000  # once aliases are expanded
@@ -31,21 +30,18 @@ def compose(content: bytes, max_bytes: int) -> list[Node]:
     """The root of each document. Raises UnreadableError."""
     if len(content) > max_bytes:
         raise UnreadableError(1, f"the file is larger than {text.size(max_bytes)}, the limit.")
-    try:
-        source = decode_text(content)
-    except ValueError as error:
-        raise UnreadableError(1, str(error)) from None
+    source = text.plain_spaces(decode_text(content))
     yaml: Any = YAML(typ="safe", pure=True)
-    yaml.Reader, yaml.Scanner, yaml.Composer = MendingReader, MendingScanner, _CappedComposer
-    mended = yaml.reader.mend(source)
+    yaml.Composer = _CappedComposer
     try:
-        return list(yaml.compose_all(mended))
+        return list(yaml.compose_all(source))
     except ReaderError as error:
-        line = mended.count("\n", 0, error.position) + 1
+        line = source.count("\n", 0, error.position) + 1
         message = f"the control character U+{error.character:04X} is not allowed."
-        raise UnreadableError(line, message) from None
+        cure = "" if error.character else " Save the file as UTF-8."
+        raise UnreadableError(line, message + cure) from None
     except MarkedYAMLError as error:
-        raise _explain(error, mended.split("\n")) from None
+        raise _explain(error, source.split("\n")) from None
     except (YAMLError, AssertionError, KeyError, OverflowError, ValueError):
         # ruamel's answer to the likes of `%YAML 1.9` and "\UFFFFFFFF".
         raise UnreadableError(yaml.composer.line, "not valid YAML, here or just below.") from None
@@ -93,8 +89,11 @@ def _explain(error: MarkedYAMLError, lines: list[str]) -> UnreadableError:
     problem, context = str(error.problem), str(error.context)
     mark = error.problem_mark or error.context_mark
     index = min(mark.line, len(lines) - 1)
-    if re.match(r" *\t", lines[index]):
+    if re.match(r" *\t+[^\t]", lines[index]):
         return UnreadableError(index + 1, "a tab is used as indentation. YAML allows only spaces.")
+    if lines[index][mark.column :].startswith("\t"):
+        message = f"there is a tab in column {mark.column + 1}. Remove it, or use a space."
+        return UnreadableError(index + 1, message)
     if lines[index].startswith("```"):
         hint = "Remove the ``` lines, which belong to the page that this was copied from."
     elif "escape" in problem:

@@ -1,20 +1,16 @@
 """From the bytes of a file that a person typed to its text."""
 
+import logging
 import re
-from json import detect_encoding
+
+logging.getLogger("bs4").addHandler(logging.NullHandler())  # it warns of an empty file
 
 
 def decode_text(content: bytes) -> str:
-    """With `\\n` for line ends, and no byte-order mark or Ctrl-Z. Raises ValueError fit to show."""
-    from charset_normalizer import from_bytes
+    """By its byte-order mark, else as UTF-8, else as Windows-1252; with `\\n` for line ends."""
+    from bs4 import UnicodeDammit  # slow to import, and workers never need it
 
-    # JSON tells the forms of Unicode apart as YAML does. Windows-1252 is Notepad's "ANSI".
-    encodings = [detect_encoding(content).removesuffix("-sig"), "cp1252"]
-    # With no sample to judge by its looks, valid Unicode always wins, be it `Иван` or `ÉÈÊ`.
-    found = from_bytes(
-        content, steps=1, chunk_size=0, cp_isolation=encodings, preemptive_behaviour=False
-    )
-    if not found:
-        raise ValueError("this is not a text file in a known encoding. Save it as UTF-8.")
-    text = re.sub("\r\n?", "\n", str(found.best()).rstrip("\x1a"))
-    return re.sub("(?m)^\ufeff+", "", text)  # files that were joined have a mark each
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = text.removeprefix("ÿþ")  # PowerShell's empty file is a mark too short to be known
+    # Files that were joined have a mark each, and `copy` ends them with Ctrl-Z.
+    return re.sub("(?m)^\ufeff+", "", re.sub("\r\n?", "\n", text.rstrip("\x1a")))

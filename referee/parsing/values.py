@@ -10,7 +10,6 @@ from pydantic import BeforeValidator, GetPydanticSchema, PlainValidator, WithJso
 
 from referee import text
 from referee.parsing import quantities
-from referee.parsing.spacing import plain_gaps, plain_spaces
 
 MAX_NAME = 100
 
@@ -44,7 +43,7 @@ def choice(options: Iterable[str], aliases: Mapping[str, str] | None = None) -> 
     expected = text.listing(options, "or")
 
     def read(written: str) -> str:
-        word = re.sub("[ -]", "_", plain_spaces(written).strip().lower())
+        word = re.sub("[ -]", "_", written.strip().lower())
         if word not in meanings:
             hint = text.did_you_mean(word[:MAX_NAME], options)
             raise ValueError(f"expected {expected}, not {describe(written)}.{hint}")
@@ -88,13 +87,12 @@ def one_or_many(separator: str | None = None) -> Any:
 
 
 def read_text(written: str) -> str:
-    written = plain_gaps(written)  # a name or a path cannot hold a tab
     if not written.strip():
         raise ValueError("expected some text, not an empty value.")
     if text.one_line(written) != written:
         raise ValueError(
-            f"{describe(written)} holds a control character. If that was meant as a backslash, "
-            "use single quotes, not double ones."
+            f"{describe(written)} holds a control character, such as a tab. "
+            "If that was meant as a backslash, use single quotes, not double ones."
         )
     return written.strip()
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from referee import text
 from referee.parsing.document import Document
-from referee.parsing.spacing import plain_spaces
 from referee.parsing.values import MAX_NAME
 from referee.submissions import names, paths
 from referee.submissions.downloads import Sender
@@ -39,11 +38,11 @@ def amend(entrants: list[Entrant], entry: Entry, document: Document, index: int)
         group: dict[str, list[int]] = {}
         for at, entrant in enumerate(entrants):
             if name := getattr(entrant, key):
-                group.setdefault(plain_spaces(names.as_name(name)), []).append(at)
+                group.setdefault(text.plain_spaces(names.as_name(name)), []).append(at)
         known = group | known
 
     def find(written: str, *key: str | int) -> list[int]:
-        if (name := plain_spaces(paths.nfc(written)).strip()) not in known:
+        if (name := text.plain_spaces(paths.nfc(written)).strip()) not in known:
             namesakes = [f"'{other}'" for other in known if other.startswith(f"{name} (")]
             hint = (
                 f" Did you mean {text.listing(sorted(namesakes)[:5], 'or')}?"

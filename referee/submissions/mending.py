@@ -6,7 +6,6 @@ It changes the digest, so the files as they were sent always stay behind as a fa
 import codecs
 import posixpath
 import re
-from contextlib import suppress
 
 from referee.languages.known import Languages
 from referee.parsing.decoding import decode_text
@@ -43,9 +42,8 @@ def _in_utf8(contents: Contents, languages: Languages) -> dict[Parts, Stored]:
         refused = languages[key].refuses if key else ("ansi",) if name.endswith(".toml") else ()
         if _form(content) in ("utf-16", *refused):
             left -= item.size
-            with suppress(ValueError):
-                content = decode_text(content).encode()
-                mended[parts] = Stored(len(content), content.__bytes__)
+            content = decode_text(content).encode()
+            mended[parts] = Stored(len(content), content.__bytes__)
     return mended
 
 

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from referee import text
-from referee.parsing.spacing import plain_spaces
 
 MAX_MATCHES = 10_000
 
@@ -100,7 +99,7 @@ def _children(parent: Found, part: str, patterns: bool) -> list[Found]:
 
 def _comparable(name: str) -> str:
     """Without the differences that a sender's system makes unasked."""
-    return re.sub(r"(?i)\.zip$", ".zip", plain_spaces(nfc(name)))
+    return re.sub(r"(?i)\.zip$", ".zip", text.plain_spaces(nfc(name)))
 
 
 def _names_in(folder: Path) -> list[str]:

@@ -6,7 +6,7 @@ from referee.parsing.decoding import decode_text
 from referee.parsing.document import Document
 from referee.submissions.manifest import Manifest
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
 
 
 def document(written):
@@ -32,30 +32,27 @@ def test_line_ends_marks_and_ctrl_z_are_dropped():
     assert decode_text("\ufeffa\r\n\ufeffb\rc\n\x1a".encode()) == "a\nb\nc\n"
 
 
-@pytest.mark.parametrize("content", [b"name: \x81\x8d", b"name: \x81"])
-def test_an_unknown_encoding_gets_the_cure(content):
-    assert Document("a.yaml", content, 99).report().endswith("Save it as UTF-8.")
+def test_utf_16_without_its_mark_gets_the_cure():
+    assert Document("a.yaml", "a: b".encode("utf-16-le"), 99).report().endswith("as UTF-8.")
 
 
-@pytest.mark.parametrize("quote", "'\"")
-@pytest.mark.parametrize("value", ["a,\tb:\tc -\td\t# e\t", "\u00a0a\u202fb\u3000"])
-def test_a_quoted_string_is_never_altered(quote, value):
-    quoted = quote + value + quote
-    written = f"a:\t{quoted}\t# note\nb:\u00a0[{quoted},\tc\u00a0d]\u00a0\n"
-    assert read(written) == {"a": value, "b": [value, "c d"]}
+@pytest.mark.parametrize(
+    ("line", "column"),
+    [("b:\tc", 3), ("b: c\t", 5), ("b: c\t# note", 5), ("b: c\td", 5), ("b: |\t", 5), ("\t", 1)],
+)
+def test_a_stray_tab_is_named_with_its_place(line, column):
+    report = document(f"a: 1\n{line}\nz: 1").report()
+    assert report.startswith(f"bot.yaml:2: there is a tab in column {column}.")
 
 
-@pytest.mark.parametrize("indent", ["  ", "\u00a0\u00a0", "    "])
-def test_a_script_is_never_altered(indent):
-    script = "\t# first\ncat <<-E  \nall:\tbot\t\n\t#\tnote\n\t\n\tcc -\to\u00a0x\n   \n\u00a0E\n"
-    block = "".join(indent + line for line in script.splitlines(keepends=True))
-    assert read(f"build:\t|\t# note\n{block}run: a") == {"build": script, "run": "a"}
+def test_tabs_stay_in_quotes_and_in_a_script():
+    written = "a: 'b,\tc'\nbuild: |\n  all:\tbot\n  \tcc a.c\n"
+    assert read(written) == {"a": "b,\tc", "build": "all:\tbot\n\tcc a.c\n"}
 
 
-@pytest.mark.parametrize("odd", [" ", "        ", "\t", "\t# note", "  \t# note"])
-def test_a_blank_line_or_a_comment_behind_a_tab_does_not_end_a_script(odd):
-    script = read(f"build: |\n{odd}\n    one\n{odd}\n    two\nrun: a")["build"]
-    assert [line for line in script.splitlines() if line[:1].isalpha()] == ["one", "two"]
+def test_a_file_copied_from_a_web_page_reads_as_it_looks():
+    written = "a:\n  - [b, 'c d'] # note\nbuild: |\n  cc a.c\n"
+    assert read(written.replace(" ", "\u00a0")) == read(written)
 
 
 def test_a_long_chain_of_merges_is_not_deep():
@@ -81,7 +78,7 @@ def test_a_limit_stops_the_parser_before_the_rest_of_the_file(written, message):
     [
         ('./bot --rule ">=8"', ["--rule", ">=8"]),
         ("./bot '&&' \"|\" ';' \\< '2>x' \"a\\\" > b\"", ["&&", "|", ";", "<", "2>x", 'a" > b']),
-        ("./bot\u00a0-v 'a\u00a0b\t' #1", ["-v", "a\u00a0b\t", "#1"]),
+        ("./bot\u00a0-v 'a b\t' #1", ["-v", "a b\t", "#1"]),
     ],
 )
 def test_what_is_quoted_in_a_command_is_a_plain_word(line, words):

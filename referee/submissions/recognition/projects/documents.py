@@ -19,10 +19,7 @@ Table = dict[str, Any]
 def read_project_file(tree: Tree, name: str) -> str:
     if len(tree.files[name].content) > MAX_BYTES:
         raise SubmissionError(f"{some([name])} is over {text.size(MAX_BYTES)}, which is the limit.")
-    try:
-        return decode_text(tree.files[name].content)
-    except ValueError as error:
-        raise SubmissionError(f"{some([name])}: {error}") from None
+    return decode_text(tree.files[name].content)
 
 
 def read_json(tree: Tree, name: str) -> Table:
