@@ -48,7 +48,7 @@ def serve(
         )
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(*address))
-        store = stack.enter_context(WritableStore(folder))
+        store = stack.enter_context(WritableStore(folder, display.warn))
         if store.runs() and store.plan(1).conditions.shared_deals:
             raise UsageError(f"{folder} holds a comparison. Choose another folder with --out.")
         register = Register(folder)

@@ -25,6 +25,7 @@ from referee.match.deals import dealer
 from referee.match.players import ForfeitError, Player
 from referee.match.table import play_game, seated
 from referee.processes.log import Log
+from referee.records.plan import whole_circuits
 from referee.records.results import TICKS_PER_MS, Fault, Usage
 from referee.records.specs import Bot, Limits, MatchSpec, SandboxName
 from referee.tournament.contest import Contest
@@ -118,7 +119,7 @@ def _spec(bot: Bot, players: int, config: Config) -> MatchSpec:
     key = derive_key(config.seed or "", "check", players)
     seat = dealer(key, 0, players)  # the last to be asked to open, so it sees the others pass
     seats = tuple(bot if other == seat else None for other in range(players))
-    games = max(config.games_per_match, _GAMES)
+    games = whole_circuits(config.games_per_match, players)
     return MatchSpec("check", seats, games, config.rules, config.limits, key)
 
 
@@ -144,7 +145,9 @@ def _try_table(
         assert isinstance(bot, BotPlayer)
         table.usage, table.log = bot.usage, bot.log
         examinee = _Examinee(bot, table, spec.limits, may_go_long)
-        for number, opponents in enumerate(_opponents(table, seat, players)):
+        for number, opponents in zip(
+            range(spec.games), _opponents(table, seat, players), strict=False
+        ):
             opponents[seat] = examinee
             play_game(spec, number, opponents)
     if not table.fault:

@@ -48,7 +48,7 @@ def keeping(
     folder: Path, contest: Contest, deals: SharedDeals, sides: Sequence[Side]
 ) -> Iterator["ComparisonFolder"]:
     check_folder(folder)
-    with WritableStore(folder) as store:
+    with WritableStore(folder, contest.display.warn) as store:
         kept = ComparisonFolder(store, contest, deals, sides)
         try:
             yield kept

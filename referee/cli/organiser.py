@@ -93,7 +93,7 @@ def _play(
     display, stop = ConsoleDisplay(), GentleStop()
     interrupt_on_termination()
     try:
-        with WritableStore(folder) as store:
+        with WritableStore(folder, display.warn) as store:
             with Contest(config, machines, display, store, History(store)) as contest:
                 run_tournament(contest, store, chosen, stop)
             results = Results(store)
@@ -134,6 +134,7 @@ def _show_plan(
     from referee.store.reader import Store
     from referee.text import one_line
     from referee.tournament.contest import DryRun
+    from referee.tournament.cost import Forecast
     from referee.tournament.history import History
     from referee.tournament.plan_summary import describe_field, plan_data, summary
     from referee.tournament.run import draw_plan, unplayed
@@ -142,12 +143,14 @@ def _show_plan(
         history = History(store)
         with DryRun(config, machines, ConsoleDisplay(), history=history) as contest:
             plan, _ = draw_plan(contest, store, chosen)
+            workers = contest.executor.workers
     missing = unplayed(plan, history.played)
     if format is BoardFormat.json:
         print_json(plan_data(plan, missing))
         return
     closing = "This was a dry run: nothing was built, qualified or played."
-    lines = [*summary(plan, missing, history.latest), "", *describe_field(plan), "", closing]
+    cost = [Forecast(plan, missing, workers).range()] if missing else []
+    lines = [*summary(plan, missing, history.latest), *cost, "", *describe_field(plan), "", closing]
     print_lines(map(one_line, lines))
 
 

@@ -12,11 +12,14 @@ from dataclasses import replace
 from time import monotonic, sleep
 from typing import Any
 
+import msgspec
+
 from referee import __version__
 from referee.errors import HostError, UsageError
 from referee.execution import remote
 from referee.execution.executor import Executor, Sources, Warn
 from referee.execution.jobs import Answer, Capacity, HostFailure, JobRequest, SourceWanted, Survey
+from referee.records.match import MatchProgress
 from referee.records.specs import Bot, HostSettings, Limits, SandboxName
 
 _CONNECT_SECONDS = 5
@@ -37,6 +40,7 @@ class Cluster(Executor):
         self._failures: Counter[str] = Counter()
         self._flying: dict[Any, JobRequest] = {}  # by future
         self._landed: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._events: queue.SimpleQueue[Any] = queue.SimpleQueue()  # of matches in play
         self._asked_by: dict[int, str] = {}  # the worker that wants a job's source
         self._unguarded: dict[str, None] = {}
         self._survey = Survey((), limits)
@@ -65,6 +69,7 @@ class Cluster(Executor):
     def equip(self, host: HostSettings, bots: Sequence[Bot]) -> tuple[str, ...]:
         self._host, self._survey = host, replace(self._survey, bots=tuple(bots))
         with self._scheduler_errors():
+            self._client.subscribe_topic(self._run_id, self._events.put)
             while not self._threads:
                 sleep(max(0, self._next_roll_call - monotonic()))  # all are paused
                 self._roll_call(first=True)
@@ -111,7 +116,7 @@ class Cluster(Executor):
         )
 
     def _collect(self, timeout: float) -> list[tuple[JobRequest, Answer]]:
-        answers: list[tuple[JobRequest, Answer]] = []
+        answers = list(self._progress())
         with self._scheduler_errors():
             with suppress(queue.Empty):
                 future = self._landed.get(timeout=timeout)
@@ -121,6 +126,13 @@ class Cluster(Executor):
             if monotonic() > self._next_roll_call or not self._threads:
                 answers += self._roll_call()
         return answers
+
+    def _progress(self) -> Iterator[tuple[JobRequest, Answer]]:
+        while not self._events.empty():
+            _, (key, progress) = self._events.get()
+            for future, request in self._flying.items():
+                if future.key == key:
+                    yield request, msgspec.convert(progress, MatchProgress)
 
     def _take_answer(self, future: Any, request: JobRequest) -> Answer:
         worker = request.worker

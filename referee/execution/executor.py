@@ -10,6 +10,7 @@ from time import monotonic
 from referee.errors import HostError
 from referee.execution.jobs import Answer, HostFailure, Job, JobRequest, SourceWanted
 from referee.execution.schedules import Schedule
+from referee.records.match import MatchProgress
 from referee.records.specs import Bot, HostSettings, SandboxName
 from referee.sandbox.choose import choose_sandbox
 from referee.text import count
@@ -62,6 +63,7 @@ class Executor(ABC):
     def run(self, schedule: Schedule, deadline: float = inf) -> Iterator[tuple[Job, Answer]]:
         """Each job with its answer, as they finish. One that the host fails is done again.
 
+        A long match also comes with its MatchProgress now and then, before its result.
         At the `deadline`, on the monotonic clock, the jobs in play are given up. After that, or
         after leaving the iteration early, only `close` may be called.
         """
@@ -88,6 +90,8 @@ class Executor(ABC):
                 if isinstance(answer, SourceWanted):
                     source = answer.digest, self._sources(answer.digest)
                     again.append(replace(request, source=source))
+                elif isinstance(answer, MatchProgress):
+                    finished.append((request.job, answer))
                 elif isinstance(answer, HostFailure):
                     again.append(self._retry(request, answer))
                 else:

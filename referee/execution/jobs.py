@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from referee.records.match import MatchResult
+from referee.records.match import MatchProgress, MatchResult
 from referee.records.specs import Bot, HostSettings, Limits, MatchSpec, Program
 
 
@@ -61,4 +61,5 @@ class HostFailure:
     overloaded: bool = False
 
 
-Answer = Program | Rejected | MatchResult | Capacity | SourceWanted | HostFailure
+# A MatchProgress is not the last word on its job.
+Answer = Program | Rejected | MatchResult | MatchProgress | Capacity | SourceWanted | HostFailure

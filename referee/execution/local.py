@@ -8,6 +8,7 @@ from referee.builds.builder import Builder
 from referee.execution.executor import Executor, Sources, Warn
 from referee.execution.jobs import Answer, JobRequest
 from referee.execution.worker import Worker, tables_in
+from referee.records.match import MatchProgress
 from referee.records.specs import Bot, HostSettings, Limits
 from referee.sandbox.host import available_memory, cores
 
@@ -51,7 +52,10 @@ class LocalPool(Executor):
         answers = []
         for worker in [worker for worker in self._busy if worker.connection in ready]:
             answer = worker.receive()
-            answers.append((self._busy.pop(worker), answer))
+            answers.append((self._busy[worker], answer))
+            if isinstance(answer, MatchProgress):
+                continue
+            del self._busy[worker]
             if worker.alive:
                 self._idle.append(worker)
             else:

@@ -7,9 +7,12 @@ threads never disturb a clock, and the bots die with the Dask worker.
 import pickle
 import threading
 
+import msgspec
+
 from referee.errors import HostError
 from referee.execution.jobs import Answer
 from referee.execution.worker import Worker
+from referee.records.match import MatchProgress
 from referee.records.specs import SandboxName
 from referee.sandbox.choose import choose_sandbox
 
@@ -17,6 +20,9 @@ _workers: dict[int, tuple[str, Worker]] = {}  # by thread, with the run that eac
 
 
 def run_request(run: str, pickled_request: bytes) -> Answer:
+    """A match's progress is logged as events, whose topic is the `run`."""
+    from distributed import get_worker
+
     thread = threading.get_ident()
     served, worker = _workers.get(thread, (None, None))
     if worker is None or served != run or not worker.alive:
@@ -26,7 +32,10 @@ def run_request(run: str, pickled_request: bytes) -> Answer:
         worker = Worker()
         _workers[thread] = run, worker
     worker.send(pickle.loads(pickled_request))
-    return worker.receive()
+    while isinstance(answer := worker.receive(), MatchProgress):
+        dask = get_worker()
+        dask.log_event(run, (dask.get_current_task(), msgspec.to_builtins(answer)))
+    return answer
 
 
 def best_sandbox() -> SandboxName | None:

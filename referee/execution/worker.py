@@ -21,7 +21,7 @@ from referee.execution.jobs import (
     Survey,
 )
 from referee.game.rules import TABLE_SIZES
-from referee.match.table import play_match
+from referee.match.table import Report, play_match
 from referee.records.specs import MB, Limits
 from referee.sandbox.host import available_memory, claim_core, give_way_to_bots
 from referee.sandbox.shortage import is_shortage, oom_kills
@@ -77,7 +77,7 @@ class Worker:
         self._process.stdin.close()
 
 
-def perform(request: JobRequest, builder: Builder) -> Answer:
+def perform(request: JobRequest, builder: Builder, report: Report | None = None) -> Answer:
     job = request.job
     try:
         if request.source:
@@ -90,7 +90,7 @@ def perform(request: JobRequest, builder: Builder) -> Answer:
             if program.needs_docker:
                 built.try_out()
             return program
-        return play_match(job, builder)
+        return play_match(job, builder, report)
     except MissingSourceError as error:
         return SourceWanted(error.digest)
     except SubmissionError as error:
@@ -144,7 +144,7 @@ def main() -> None:
             except HostError as error:
                 connection.send(HostFailure(str(error)))
             else:
-                connection.send(answer := perform(request, builder))
+                connection.send(answer := perform(request, builder, connection.send))
                 jobs += 1
                 if may_have_lost_builds(answer) or jobs % _JOBS_PER_BUILDER == 0:
                     builder = None

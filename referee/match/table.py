@@ -1,6 +1,6 @@
 """Playing a match."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from time import monotonic
 from typing import NoReturn
@@ -15,25 +15,34 @@ from referee.match.bot_player import BotPlayer
 from referee.match.deals import deal
 from referee.match.players import ForfeitError, Player, SparringPartner
 from referee.processes.process import Watchdog
-from referee.records.match import MatchResult, encode_game, pack_games, seal
+from referee.records.match import MatchProgress, MatchResult, encode_game, pack_games, seal
 from referee.records.public import public_hash
 from referee.records.results import Fault, GameRecord, Usage
 from referee.records.specs import MatchSpec
 from referee.records.tally import Tallier
 
 _AUTOPILOT = Player()
+_REPORT_SECONDS = 2
+
+Report = Callable[[MatchProgress], None]
 
 
-def play_match(spec: MatchSpec, builder: Builder) -> MatchResult:
-    """A bot's fault is part of the result. Only the host's failure raises."""
-    started = monotonic()
+def play_match(spec: MatchSpec, builder: Builder, report: Report | None = None) -> MatchResult:
+    """Play all its games, and `report` now and then between them.
+
+    A bot's fault is part of the result. Only the host's failure raises.
+    """
+    started = reported = monotonic()
     tallier = Tallier(len(spec.seats), spec.limits.decision_ms)
     records = []
     with seated(spec, builder) as players:
-        for number in range(spec.games):
+        for number in range(spec.stop_after or spec.games):
             game, record = play_game(spec, number, players)
             tallier.add(record, game.history)
             records.append(record)
+            if report and len(records) < spec.games and monotonic() > reported + _REPORT_SECONDS:
+                reported = monotonic()
+                report(MatchProgress.of(len(records), reported - started, tallier.seats))
     encoded = list(map(encode_game, records))
     return MatchResult(
         name=spec.name,

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Struct
 
-from referee.records.results import GameRecord, Usage
+from referee.records.results import TICKS_PER_MS, GameRecord, Usage
 from referee.records.tally import Outcomes, SeatTally
 
 SEAL_SIZE = 16
@@ -22,6 +22,18 @@ class SeatedMatch(Struct, frozen=True):
     round: int
     seats: list[tuple[str, str | None]]  # each bot's name, and the digest of its source
     finished: str | None  # ISO 8601, in UTC; format 1 did not keep it
+
+
+class MatchProgress(Struct, frozen=True):
+    """How far a match has come."""
+
+    games: int
+    seconds: float
+    thought: list[float]  # seconds, by seat
+
+    @classmethod
+    def of(cls, games: int, seconds: float, tallies: Sequence[SeatTally]) -> "MatchProgress":
+        return cls(games, seconds, [tally.ticks / TICKS_PER_MS / 1000 for tally in tallies])
 
 
 class MatchResult(Struct, frozen=True):

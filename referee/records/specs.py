@@ -104,3 +104,4 @@ class MatchSpec(Struct, frozen=True):
     rules: Rules
     limits: Limits
     deal_key: bytes
+    stop_after: int | None = None  # games. The bots are told of all, so a trial looks like a match

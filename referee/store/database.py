@@ -29,7 +29,7 @@ def explained(folder: Path) -> Iterator[None]:
     try:
         yield
     except (msgspec.DecodeError, zlib.error, LookupError, ValueError, TypeError) as error:
-        raise _damaged(folder, error) from error
+        raise damaged(folder, error) from error
     except OSError as error:
         raise RefereeError(f"Cannot keep results in {folder}: {error.strerror}.") from error
     except sqlite3.Error as error:
@@ -51,10 +51,10 @@ def explained(folder: Path) -> Iterator[None]:
             ) from error
         if code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             raise RefereeError(f"Another program has locked {folder / FILE_NAME}.") from error
-        raise _damaged(folder, error) from error
+        raise damaged(folder, error) from error
 
 
-def _damaged(folder: Path, cause: object) -> DamageError:
+def damaged(folder: Path, cause: object) -> DamageError:
     return DamageError(
         f"{folder / FILE_NAME} is damaged ({cause}). It was left as it is. "
         "Restore a copy, or start anew in another folder."
@@ -108,7 +108,7 @@ def connect_to_write(folder: Path) -> sqlite3.Connection:
         connection = sqlite3.connect(path, timeout=30)
         version = format_of(connection, folder)
         if (verdict := connection.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-            raise _damaged(folder, verdict.splitlines()[-1])
+            raise damaged(folder, verdict.splitlines()[-1])
         update_format(connection, version)
         try:
             # Readers do not block the run. A power cut can cost the last matches, but not the file.
@@ -145,7 +145,7 @@ def format_of(connection: sqlite3.Connection, folder: Path) -> int:
     if not tables:
         return 0
     if application != APPLICATION_ID:
-        raise _damaged(folder, "it is some other program's database")
+        raise damaged(folder, "it is some other program's database")
     if version > FORMAT_VERSION:
         raise RefereeError(
             f"{folder} was written by a newer referee: its format is {version}, and this release "

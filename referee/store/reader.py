@@ -103,7 +103,10 @@ class Store:
         return bytes(self._of_match("seals", match))
 
     def public_hash(self, match: str) -> str:
-        return self._match(match).get("public_hash") or public_hash(self.games(match))
+        return self.stored_public_hash(match) or public_hash(self.games(match))
+
+    def stored_public_hash(self, match: str) -> str | None:
+        return self._match(match).get("public_hash")
 
     def packed_games(self, match: str) -> bytes:
         query = "SELECT packed FROM games WHERE match = ?"

@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -17,6 +17,7 @@ from referee.records.specs import Bot
 from referee.records.tally import SeatTally
 from referee.store.database import close_written, connect_to_write, explained, lock_for_run
 from referee.store.formats import FORMAT_VERSION, seats_column
+from referee.store.mending import mend
 from referee.store.plans import pack_changes
 from referee.store.reader import Store
 
@@ -33,11 +34,15 @@ def timestamp() -> str:
 
 
 class WritableStore(Store):
-    """Holds the folder against other runs until it is closed."""
+    """Holds the folder against other runs until it is closed.
 
-    def __init__(self, folder: Path) -> None:
+    Given someone to `warn`, it first checks all that is stored, and mends a damaged file.
+    """
+
+    def __init__(self, folder: Path, warn: Callable[[str], None] | None = None) -> None:
         self._lock = lock_for_run(folder)
         try:
+            mended = mend(folder) if warn else None
             super().__init__(folder, connect_to_write(folder))
         except BaseException:
             os.close(self._lock)
@@ -47,6 +52,9 @@ class WritableStore(Store):
                 "INSERT INTO secret SELECT ? WHERE NOT EXISTS (SELECT * FROM secret)", [new_seed()]
             )
         self._logged: Counter[str] = Counter()
+        if warn and mended:
+            warn(mended)
+            self.add_host_note(self.runs(), mended)
 
     def close(self) -> None:
         close_written(self._connection)

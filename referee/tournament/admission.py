@@ -12,7 +12,7 @@ from referee.execution.jobs import Answer, Build, Job, Rejected
 from referee.execution.schedules import Schedule
 from referee.game.rules import TABLE_SIZES
 from referee.records.match import MatchResult
-from referee.records.plan import Conditions, Kept, Pace
+from referee.records.plan import Conditions, Kept, Pace, whole_circuits
 from referee.records.results import TICKS_PER_MS
 from referee.records.specs import Bot, Excluded, MatchSpec, Program
 from referee.tournament.history import History
@@ -105,11 +105,18 @@ class Admission(Schedule):
         return built[0] if built and not self.qualify else _most_telling(failures)
 
     def _trial(self, bot: Bot) -> MatchSpec:
-        """All bots get the same deals, against sparring partners."""
-        conditions, sizes = self.conditions, self.config.table_sizes or TABLE_SIZES
+        """The first games of what looks like any match of the contest, against sparring partners.
+
+        A new version gets new deals, since its author may have been shown the old ones.
+        """
+        config, conditions = self.config, self.conditions
+        sizes = config.table_sizes or TABLE_SIZES
+        sizes = tuple(size for size in sizes if size <= len(config.entrants)) or sizes
         seats = (bot, *[None] * (sizes[len(sizes) // 2] - 1))
-        key = derive_key(conditions.seed, "trial")
-        return MatchSpec(bot.name, seats, TRIAL_GAMES, conditions.rules, conditions.limits, key)
+        games = whole_circuits(config.games_per_match, len(seats))
+        key = derive_key(conditions.seed, "trial", bot.program.source or bot.program.image)
+        terms = conditions.rules, conditions.limits
+        return MatchSpec(bot.name, seats, games, *terms, key, stop_after=TRIAL_GAMES)
 
 
 def ways_to_run(bot: Bot, history: History, fetching: bool) -> list[Program]:

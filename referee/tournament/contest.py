@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import inf
@@ -21,7 +21,7 @@ from referee.execution.in_process import InProcess
 from referee.execution.local import LocalPool
 from referee.execution.schedules import Schedule
 from referee.languages.known import languages_with
-from referee.records.match import MatchResult
+from referee.records.match import MatchProgress, MatchResult
 from referee.records.packages import refusals
 from referee.records.plan import Conditions
 from referee.records.specs import Bot, Excluded, HostSettings, MatchSpec, SandboxName
@@ -218,12 +218,17 @@ class Contest:
     # Playing
 
     def play(
-        self, schedule: Schedule, deadline: float = inf
+        self,
+        schedule: Schedule,
+        deadline: float = inf,
+        hear: Callable[[MatchSpec, MatchProgress], None] = lambda *_: None,
     ) -> Iterator[tuple[MatchSpec, MatchResult]]:
         """Matches as they finish. `Executor.run` has the terms."""
         for job, answer in self.executor.run(schedule, deadline):
             if isinstance(job, MatchSpec) and isinstance(answer, MatchResult):
                 yield job, answer
+            elif isinstance(job, MatchSpec) and isinstance(answer, MatchProgress):
+                hear(job, answer)
 
 
 class DryRun(Contest):

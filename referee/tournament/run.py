@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from referee.errors import UsageError
 from referee.execution.schedules import FixedSchedule
+from referee.records.match import MatchProgress
 from referee.records.plan import Plan, PlannedMatch, place_in_plan
-from referee.records.specs import Excluded
+from referee.records.specs import Excluded, MatchSpec
 from referee.schedule.order import order_of_play
 from referee.store.reader import Store
 from referee.store.writer import WritableStore
@@ -19,7 +20,7 @@ from referee.submissions.field import Field
 from referee.text import did_you_mean
 from referee.tournament import plan_summary, seeds
 from referee.tournament.contest import Contest
-from referee.tournament.cost import describe_cost
+from referee.tournament.cost import Forecast
 from referee.tournament.finals import with_final
 from referee.tournament.history import History
 from referee.tournament.host_trouble import noting_host_trouble
@@ -48,7 +49,8 @@ def draw_plan(contest: Contest, store: Store | None, options: RunOptions) -> tup
     plan = make_plan(contest, contest.admit_field(options.redo), options.redo)
     resumed = _resumed(plan, contest.history)
     plan = resumed or plan
-    seeds.warn_if_revealed(contest, plan)
+    if plan.awaits_final or unplayed(plan, contest.history.played):
+        seeds.check_unrevealed(contest, plan)
     return plan, bool(resumed)
 
 
@@ -87,19 +89,33 @@ def _play(
     """Returns whether it was told to stop."""
     if not missing:
         return False
-    for line in describe_cost(plan, missing, contest.executor.workers):
+    forecast = Forecast(plan, missing, contest.executor.workers)
+    for line in forecast.opening():
         contest.display.say(line)
+
+    def hear(spec: MatchSpec, progress: MatchProgress) -> None:
+        names = [bot.name for bot in spec.seats if bot]
+        if correction := forecast.hear(spec.name, names, progress):
+            contest.display.say(correction)
+
     run, rounds = store.runs(), {match.name: match.round for match in missing}
     with (
         noting_host_trouble(contest, store) as note,
         stop as stopping,
         contest.display.progress("Playing", len(missing), "match") as advance,
     ):
-        due = takewhile(lambda _: not stopping(), in_order_of_play(plan, rounds))
-        for spec, result in contest.play(FixedSchedule(spec_of(plan, m) for m in due), deadline):
-            store.add_match(run, rounds[spec.name], [bot for bot in spec.seats if bot], result)
+        due = takewhile(
+            lambda _: not stopping() and not seeds.is_spent(contest, plan),
+            in_order_of_play(plan, set(rounds)),
+        )
+        schedule = FixedSchedule(spec_of(plan, match) for match in due)
+        for spec, result in contest.play(schedule, deadline, hear):
+            store.add_match(run, rounds.pop(spec.name), [bot for bot in spec.seats if bot], result)
             note(result)
             advance()
+            hear(spec, MatchProgress.of(spec.games, result.seconds, result.tallies))
+        if rounds and seeds.is_spent(contest, plan):  # by another command, during this one
+            seeds.check_unrevealed(contest, plan)
         return stopping()
 
 

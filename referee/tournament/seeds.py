@@ -34,16 +34,22 @@ def is_revealed(folder: Path, conditions: Conditions) -> bool:
     return False
 
 
-def warn_if_revealed(contest: Contest, plan: Plan) -> None:
-    """If there is more to play on its seed."""
-    history = contest.history
-    unfinished = plan.awaits_final or any(m.name not in history.played for m in plan.matches)
-    if unfinished and history.folder and is_revealed(history.folder, plan.conditions):
-        cure = "Remove `seed` from the config" if contest.config.seed else "Add --new-seed"
-        contest.display.warn(
-            "The seed has been revealed, so anyone can work out the deals of the matches still to "
-            f"play, and a bot sent in since may know them. {cure} to play all matches on another."
-        )
+def is_spent(contest: Contest, plan: Plan) -> bool:
+    """Whether the plan's seed is the referee's own secret, and has been revealed."""
+    folder = contest.history.folder
+    return bool(folder and not contest.config.seed and is_revealed(folder, plan.conditions))
+
+
+def check_unrevealed(contest: Contest, plan: Plan) -> None:
+    """Before more is played on the plan's seed. The config's own is the organiser's to judge."""
+    danger = (
+        "The seed has been revealed, so anyone can work out the deals of the matches still to "
+        "play, and a bot sent in since may know them."
+    )
+    if is_spent(contest, plan):
+        raise UsageError(f"{danger} Add --new-seed to play all matches on another.")
+    if (folder := contest.history.folder) and is_revealed(folder, plan.conditions):
+        contest.display.warn(f"{danger} Remove `seed` from the config to play on another.")
 
 
 def seed_for(contest: Contest, store: Store | None, *, new: bool) -> str:

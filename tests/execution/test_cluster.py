@@ -24,6 +24,7 @@ from tests.support.cli import (
 from tests.support.submissions import write_folder
 from tests.support.table import BAD_BOTS, bad_entry
 from tests.support.tools import need
+from tests.tournament.test_cost import config_with
 
 DASK = Path(sys.executable).with_name("dask")
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -166,3 +167,17 @@ def test_an_unreachable_scheduler_is_a_clear_error(tmp_path):
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
         said = referee("tournament", config, "--scheduler", address, cwd=tmp_path, status=1).stderr
     assert f"Cannot reach a Dask scheduler at {address}" in said
+
+
+@pytest.mark.slow
+def test_a_cluster_tells_of_matches_in_play(scheduler, start_workers, tmp_path):
+    start_workers({})
+    config = config_with(tmp_path, "time.sleep(0.02 * (game > 2))", games_per_match=600)
+    flags = "--scheduler", scheduler[0], "--for", "60s"
+    with start_referee("tournament", config, *flags, cwd=tmp_path) as run:
+        said = ""
+        while "sly takes" not in said:
+            line = run.stderr.readline()
+            assert line, said
+            said += line
+        run.terminate()

@@ -61,7 +61,7 @@ def make_foreign(file):
         (make_newer, "written by a newer referee"),
         (make_foreign, "some other program's database"),
         (lambda file: file.write_text("not a database" * 100), "is damaged"),
-        (lambda file: os.truncate(file, file.stat().st_size // 2), "is damaged"),
+        (lambda file: os.truncate(file, 3 * 4096), "is damaged"),
     ],
 )
 def test_an_unreadable_database_is_refused_and_left_alone(out, harm, message):

@@ -206,7 +206,7 @@ def test_format_1_results_can_be_bundled(tmp_path):
 
 
 @pytest.mark.slow
-def test_playing_on_a_revealed_seed_is_warned_of_and_another_can_be_drawn(published, tmp_path):
+def test_nothing_is_played_on_a_revealed_seed_and_another_can_be_drawn(published, tmp_path):
     def run(*flags, **settings):
         board, said = run_tournament(tmp_path, quick_bots(*"abc"), *flags, seed=None, **settings)
         return board["seed_hash"], "has been revealed" in said
@@ -215,15 +215,15 @@ def test_playing_on_a_revealed_seed_is_warned_of_and_another_can_be_drawn(publis
     referee("verify", tmp_path / "out", "--reveal-seed")
     assert not warned and run() == (first, False)
     config = write_config(tmp_path, quick_bots(*"abc"), seed=None, rounds=2)
-    dry = referee("tournament", config, "--out", tmp_path / "out", "--dry-run")
-    assert "has been revealed" in dry.stderr
-    assert run(rounds=2) == (first, True)
+    for flags in (["--dry-run"], []):
+        said = referee("tournament", config, "--out", tmp_path / "out", *flags, status=2).stderr
+        assert "has been revealed" in said and "Add --new-seed" in said
     second, warned = run("--new-seed", "--for", "1ms", rounds=2)
     assert second != first and not warned
     assert run("--new-seed", rounds=2) == (second, False)  # it resumes
     referee("verify", tmp_path / "out", "--run", 1, "--seed-hash", first)
     with Store(tmp_path / "out") as store:
-        assert store.runs() == 3 and len(store.played()) == 8
+        assert store.runs() == 2 and len(store.played()) == 6
 
     config = shutil.copy(published[0].parent / "cup.yaml", tmp_path)
     said = referee("tournament", config, "--out", tmp_path / "out", "--new-seed", status=2).stderr
