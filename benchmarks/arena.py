@@ -26,13 +26,13 @@ from referee.arena.quiet import Quiet
 from referee.arena.register import Register
 from referee.arena.scores import Scoreboard
 from referee.arena.uploads import Uploads, Verdict
-from referee.config.settings import load_config
-from referee.records.specs import MB
+from referee.bots.sample_bots import sample_folders
+from referee.results.store.reader import Store
+from referee.results.store.writer import WritableStore
 from referee.sandbox import procfs
-from referee.store.reader import Store
-from referee.store.writer import WritableStore
-from referee.submissions.samples import sample_folders
+from referee.sandbox.limits import MB
 from referee.tournament.admission import Admitted
+from referee.tournament.config.settings import load_config
 from referee.tournament.contest import Contest, Machines
 
 CLIENTS = 50

@@ -17,11 +17,11 @@ from itertools import combinations
 from pathlib import Path
 from time import perf_counter
 
-from referee.fairplay.copies import Copies, compare_code
-from referee.fairplay.copies_code import CodeReader
-from referee.report.sources import Submitted
-from referee.submissions.samples import sample_folders
-from referee.submissions.unpacking.listing import Member
+from referee.bots.entries.unpacking.listing import Member
+from referee.bots.sample_bots import sample_folders
+from referee.results.sources import Submitted
+from referee.tournament.fairplay.copies.code import CodeReader
+from referee.tournament.fairplay.copies.search import Copies, compare_code
 
 Program = dict[str, str]  # by path
 Disguise = Callable[[str, random.Random], Program]

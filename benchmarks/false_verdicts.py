@@ -12,8 +12,8 @@ from math import sqrt
 
 import numpy as np
 
-from referee.stats.finishes import Floats
-from referee.stats.sequential import PairedTest
+from referee.results.stats.finishes import Floats
+from referee.results.stats.sequential import PairedTest
 
 MOST_FALSE = 0.05
 

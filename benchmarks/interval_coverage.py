@@ -11,14 +11,13 @@ from math import comb
 import numpy as np
 
 from benchmarks.simulation import Effects, World
-from referee.records.plan import Format
-from referee.records.specs import Scoring
-from referee.schedule.order import order_of_play
-from referee.schedule.round_robin import round_robin
-from referee.schedule.seating import ORDERS, Seating
-from referee.stats.finishes import Floats, by_table_size
-from referee.stats.plackett_luce import ELO, Draws, fit
-from referee.stats.standings import MEAN_RATING, standings
+from referee.results.plan import Format, Scoring
+from referee.results.stats.finishes import Floats, by_table_size
+from referee.results.stats.plackett_luce import ELO, Draws, fit
+from referee.results.stats.standings import MEAN_RATING, standings
+from referee.tournament.pairings.order import order_of_play
+from referee.tournament.pairings.round_robin import round_robin
+from referee.tournament.pairings.seating import ORDERS, Seating
 
 LEAST, MOST_IF_SAMPLED = 0.92, 0.98
 ENDLESS = 20  # times the games of the tournament; what error is left counts against the intervals

@@ -9,9 +9,9 @@ import tracemalloc
 import numpy as np
 
 from benchmarks.simulation import Effects, World
-from referee.records.plan import Format
-from referee.schedule.round_robin import RoundRobin, balance, round_robin
-from referee.stats.standings import standings
+from referee.results.plan import Format
+from referee.results.stats.standings import standings
+from referee.tournament.pairings.round_robin import RoundRobin, balance, round_robin
 
 BOTS = 200
 KEY = b"large field"

@@ -7,7 +7,7 @@ from statistics import median
 
 from benchmarks.running import REFEREE, instant_tournament, show, timed
 from benchmarks.synthetic import write_results
-from referee.records.specs import MB
+from referee.sandbox.limits import MB
 
 
 def ten_times_the_games() -> None:

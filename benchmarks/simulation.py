@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from referee.records.plan import Format
-from referee.records.tally import Outcomes
-from referee.schedule.seating import Seating
-from referee.stats.finishes import Floats, Ints, Played
+from referee.match.tally import Outcomes
+from referee.results.plan import Format
+from referee.results.stats.finishes import Floats, Ints, Played
+from referee.tournament.pairings.seating import Seating
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,11 @@ from statistics import median
 from time import perf_counter
 
 from benchmarks.running import INSTANT_BOT, REFEREE, instant_tournament, show, timed
-from referee.builds.builder import Builder
-from referee.records.specs import HostSettings, Limits
+from referee.bots.building.builder import Builder
+from referee.bots.entries.field import read_bot
+from referee.bots.host_settings import HostSettings
 from referee.sandbox.choose import choose_sandbox
-from referee.submissions.field import read_bot
+from referee.sandbox.limits import Limits
 
 REPEATS = 3
 GAMES = 10_000

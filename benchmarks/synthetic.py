@@ -11,25 +11,27 @@ from random import Random
 
 import msgspec
 
+from referee.bots.bot import Bot, Program
 from referee.cli.console import ConsoleDisplay
-from referee.config.settings import Config, default_config
-from referee.game.moves import Move
-from referee.game.rules import Rules
-from referee.game.state import Game
+from referee.match.game_record import FAULT_KINDS, Fault, Usage
 from referee.match.players import ForfeitError, SparringPartner
+from referee.match.public_game import public_hash
+from referee.match.result import MatchResult, encode_game, pack_games, seal
+from referee.match.spec import MatchSpec
 from referee.match.table import play_game
-from referee.records.match import MatchResult, encode_game, pack_games, seal
-from referee.records.plan import Conditions, Plan
-from referee.records.public import public_hash
-from referee.records.results import FAULT_KINDS, Fault, Usage
-from referee.records.specs import MB, Bot, Limits, MatchSpec, Program
-from referee.records.tally import Tallier
-from referee.stats.standings import seat_scores
-from referee.store.writer import WritableStore
+from referee.match.tally import Tallier
+from referee.results.plan import Conditions, Plan
+from referee.results.stats.standings import seat_scores
+from referee.results.store.writer import WritableStore
+from referee.sandbox.limits import MB, Limits
 from referee.tournament.admission import Admitted
+from referee.tournament.config.settings import Config, default_config
 from referee.tournament.contest import Contest, Machines
 from referee.tournament.planning import make_plan
 from referee.tournament.run import in_order_of_play
+from referee.valepaska.game.moves import Move
+from referee.valepaska.game.rules import Rules
+from referee.valepaska.game.state import Game
 
 _CONDITIONS = Conditions("synthetic", Rules(), Limits(), "bubblewrap")
 _POOL = 8  # matches of each table size

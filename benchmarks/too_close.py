@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchmarks.simulation import Effects, World
-from referee.records.plan import Format
-from referee.schedule.round_robin import round_robin
-from referee.stats.plackett_luce import ELO
-from referee.stats.standings import standings
+from referee.results.plan import Format
+from referee.results.stats.plackett_luce import ELO
+from referee.results.stats.standings import standings
+from referee.tournament.pairings.round_robin import round_robin
 
 MOST_FALSE = 0.05
 # Nothing but their strength favours one bot for good, so that equals really are equal.

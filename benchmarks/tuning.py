@@ -22,10 +22,10 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from referee.authoring.race import Race
-from referee.authoring.variants import Variant
-from referee.records.specs import Bot, Program
-from referee.submissions.samples import sample_folders
+from referee.authoring.tune.race import Race
+from referee.authoring.tune.variants import Variant
+from referee.bots.bot import Bot, Program
+from referee.bots.sample_bots import sample_folders
 
 VARIANTS = 16
 MAX_GAMES = 20_000  # the command's default

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def plain_spaces(text: str) -> str:
+def ordinary_spaces(text: str) -> str:
     """With a space for each no-break space, as text that was copied from a web page has."""
     return re.sub("[\u00a0\u2007\u202f\u3000]", " ", text)
 

@@ -18,10 +18,10 @@ from typing import cast
 
 from benchmarks.teams.fields import Match, Tournament, play_tournament
 from benchmarks.teams.helpers import HELD_OUT, KINDS, TUNED_ON, Team
-from referee.fairplay.dealings import AllDealings
-from referee.fairplay.suspects import Pair, handovers, suspects
-from referee.game.rules import PRESETS
-from referee.stats.standings import seat_scores
+from referee.results.stats.standings import seat_scores
+from referee.tournament.fairplay.teams.choice_table import ChoiceTables
+from referee.tournament.fairplay.teams.suspects import Pair, handovers, suspects
+from referee.valepaska.game.rules import PRESETS
 
 # Bots, sharks among them, and teams of each kind. Shark takes several times as long as the rest.
 _FIELDS = [
@@ -63,9 +63,9 @@ def examine(
     """The pairs that are named in one `share` of the games, and whether there is a handover."""
     matches = [changed.get(index, match) for index, match in enumerate(tournament.matches)]
     kept = Random(0).sample(matches, len(matches) // share)
-    dealings = AllDealings((match.seats, match.choices) for match in kept)
+    tables = ChoiceTables((match.seats, match.choices) for match in kept)
     rules = PRESETS[tournament.preset]
-    return set(suspects(dealings, rules, len(tournament.styles))), any(handovers(dealings, rules))
+    return set(suspects(tables, rules, len(tournament.styles))), any(handovers(tables, rules))
 
 
 def trial(tournament: Tournament, team: Team, changed: dict[int, Match]) -> Trial:

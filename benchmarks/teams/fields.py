@@ -11,19 +11,20 @@ import msgspec
 
 from benchmarks.teams.helpers import Helper, Team
 from benchmarks.teams.honest import Policy, Style, draw_field, start
-from referee.game.events import Event
-from referee.game.moves import Move
-from referee.game.rules import PRESETS, TABLE_SIZES, Rules
-from referee.game.state import Game
 from referee.match.bot_player import hello_line
+from referee.match.choices import Choices
 from referee.match.players import Player
+from referee.match.protocol.messages import request_line
+from referee.match.spec import MatchSpec
 from referee.match.table import play_game
-from referee.protocol.messages import request_line
-from referee.records.choices import Choices
-from referee.records.plan import Format
-from referee.records.specs import Limits, MatchSpec
-from referee.records.tally import Outcomes, Tallier
-from referee.schedule.round_robin import round_robin
+from referee.match.tally import Outcomes, Tallier
+from referee.results.plan import Format
+from referee.sandbox.limits import Limits
+from referee.tournament.pairings.round_robin import round_robin
+from referee.valepaska.game.events import Event
+from referee.valepaska.game.moves import Move
+from referee.valepaska.game.rules import PRESETS, TABLE_SIZES, Rules
+from referee.valepaska.game.state import Game
 
 # By the number of bots: games to a match, rounds, and matches to a round at most. From 6 bots up,
 # two bots share about 36 matches. The default settings give them 70 or more, of 30 games.

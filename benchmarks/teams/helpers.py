@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from benchmarks.teams import unseen
 from benchmarks.teams.honest import Message, Policy, are_last_cards, next_seat, play
-from referee.game.rules import Rules
+from referee.valepaska.game.rules import Rules
 
 TUNED_ON = ("sparing", "handing the lead", "feeding piles", "ganging up", "standing aside")
 HELD_OUT = unseen.NAME

@@ -1,7 +1,7 @@
 """A kind of team that the detector was not tuned on."""
 
 from benchmarks.teams.honest import Message, next_seat, play
-from referee.game.rules import Rules
+from referee.valepaska.game.rules import Rules
 
 NAME = "paving the way"
 

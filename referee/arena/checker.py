@@ -10,13 +10,14 @@ from pathlib import Path
 from referee.arena.children import read_argument
 from referee.arena.quiet import Quiet
 from referee.arena.uploads import Verdict
-from referee.authoring.check import check_bot
-from referee.authoring.checklist import checklist
-from referee.config.settings import Config
+from referee.authoring.check.check import check_bot
+from referee.authoring.check.checklist import checklist
+from referee.bots.bot import Bot
+from referee.bots.host_settings import HostSettings
 from referee.errors import HostError, SubmissionError
-from referee.records.plan import Conditions
-from referee.records.specs import Bot, HostSettings
+from referee.results.plan import Conditions
 from referee.text import printable
+from referee.tournament.config.settings import Config
 from referee.tournament.contest import Contest, Machines
 
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import requests
 
+from referee.bots.entries.entry import SAMPLE_PREFIX, read_sample_name
+from referee.bots.entries.source import read_source
+from referee.bots.sample_bots import sample_folders
 from referee.errors import RefereeError, UsageError
-from referee.submissions.entry import SAMPLE_PREFIX, read_sample_name
-from referee.submissions.samples import sample_folders
-from referee.submissions.source import read_source
 from referee.text import size
 
 _TIMEOUT = 60

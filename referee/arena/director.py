@@ -12,16 +12,16 @@ from referee.arena.ladder import Ladder
 from referee.arena.register import Register
 from referee.arena.scores import PlayStatus, Scoreboard
 from referee.arena.uploads import Uploads
-from referee.builds.builder import Builder
-from referee.config.settings import Config
+from referee.bots.building.builder import Builder
 from referee.display import Display
 from referee.errors import RefereeError
-from referee.store.writer import WritableStore
+from referee.results.results import Results
+from referee.results.store.writer import WritableStore
 from referee.text import count
+from referee.tournament.config.settings import Config
 from referee.tournament.contest import Contest, Machines
 from referee.tournament.history import History
 from referee.tournament.host_trouble import noting_host_trouble
-from referee.tournament.results import Results
 from referee.tournament.run import RunOptions, run_tournament
 
 _POLL_SECONDS = 0.25

@@ -11,16 +11,16 @@ from referee.arena.register import Register
 from referee.arena.turns import Turns
 from referee.arena.uploads import Uploads
 from referee.errors import RefereeError
-from referee.execution.jobs import Answer, Job
-from referee.execution.schedules import Schedule
-from referee.records.match import MatchResult
-from referee.records.plan import Plan
-from referee.records.specs import MatchSpec
-from referee.store.writer import WritableStore
+from referee.match.result import MatchResult
+from referee.match.spec import MatchSpec
+from referee.match.workers.jobs import Answer, Job
+from referee.match.workers.schedules import Schedule
+from referee.results.naming import spec_of
+from referee.results.plan import Plan
+from referee.results.store.writer import WritableStore
 from referee.tournament.admission import Admission, Admitted
 from referee.tournament.contest import Contest
 from referee.tournament.history import History
-from referee.tournament.naming import spec_of
 from referee.tournament.planning import plan_without_matches
 
 _LOOK_SECONDS = 0.2

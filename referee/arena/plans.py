@@ -12,16 +12,16 @@ from pathlib import Path
 from msgspec import structs
 
 from referee.arena.quiet import Quiet
-from referee.config.settings import Config
-from referee.game.rules import TABLE_SIZES
-from referee.records.plan import Plan, PlannedMatch
-from referee.schedule.round_robin import fillable_sizes, matches_in_a_round
-from referee.store.reader import Store
+from referee.results.naming import namer_of
+from referee.results.plan import Plan, PlannedMatch
+from referee.results.store.reader import Store
 from referee.tournament.admission import Admitted
+from referee.tournament.config.settings import Config
 from referee.tournament.contest import Contest
 from referee.tournament.history import History
-from referee.tournament.naming import namer_of
+from referee.tournament.pairings.round_robin import fillable_sizes, matches_in_a_round
 from referee.tournament.planning import MAX_PLANNED, make_plan, plan_without_bots
+from referee.valepaska.game.rules import TABLE_SIZES
 
 AHEAD = 5_000  # matches for which tables are drawn at a time
 

@@ -13,7 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from referee.arena.database import Database
-from referee.store.writer import new_seed
+from referee.results.store.writer import new_seed
 
 
 class Settings(Struct, frozen=True):

@@ -8,15 +8,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from referee.arena.children import read_argument
-from referee.arena.chores import Chore, keep_doing
+from referee.arena.refresh import Refresh, keep_refreshing
 from referee.arena.register import Register
 from referee.arena.scores import BoardSummary, Rated, Scoreboard, Seat, Table
 from referee.arena.turns import set_of
 from referee.arena.uploads import version_of
-from referee.fairplay.findings import as_lines, examine
-from referee.records.plan import Plan, PlannedMatch
-from referee.report.board_data import as_data
-from referee.report.leaderboard import Leaderboard
+from referee.report.leaderboard.board import Leaderboard
+from referee.report.leaderboard.board_data import as_data
 from referee.report.public import public_reason
 from referee.report.site.audience import PUBLIC
 from referee.report.site.boards import board_data
@@ -24,9 +22,11 @@ from referee.report.site.contest import audit, contest_yaml
 from referee.report.site.frames import stored_replay
 from referee.report.site.pages import Pages, game_summary, page_key
 from referee.report.site.scripts import data_script
-from referee.stats.intervals import ENOUGH_SETS
-from referee.stats.standings import seat_scores
-from referee.tournament.results import Results
+from referee.results.plan import Plan, PlannedMatch
+from referee.results.results import Results
+from referee.results.stats.intervals import ENOUGH_SETS
+from referee.results.stats.standings import seat_scores
+from referee.tournament.fairplay.findings import as_lines, examine
 
 _BATCH = 500  # matches listed in one transaction
 _EXAMINED = 3_000  # matches
@@ -153,8 +153,8 @@ def _to_show(results: Results) -> Iterator[PlannedMatch]:
 def main() -> None:
     folder: Path = read_argument()
     scorer = Scorer(folder)
-    keep_doing(
+    keep_refreshing(
         folder,
-        urgent=[Chore(scorer.rate, 1 / 6), Chore(scorer.list_matches, 1 / 20, longest_rest=10)],
-        long=[Chore(scorer.examine, 1 / 40), Chore(scorer.describe, 1 / 20)],
+        urgent=[Refresh(scorer.rate, 1 / 6), Refresh(scorer.list_matches, 1 / 20, longest_rest=10)],
+        long=[Refresh(scorer.examine, 1 / 40), Refresh(scorer.describe, 1 / 20)],
     )

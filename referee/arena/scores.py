@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from referee.arena.database import Database
-from referee.game.rules import Rules
+from referee.valepaska.game.rules import Rules
 
 _FINEST_SECONDS = 2  # between two points of a rating's history
 

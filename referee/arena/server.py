@@ -21,11 +21,11 @@ from referee.arena.register import Register
 from referee.arena.scores import Scoreboard
 from referee.arena.uploads import Uploads
 from referee.arena.web.site import SiteSettings
-from referee.config.settings import Config
 from referee.display import Display
 from referee.errors import RefereeError, UsageError
-from referee.report.handout import handout_files
-from referee.store.writer import WritableStore
+from referee.report.folders.handout import handout_files
+from referee.results.store.writer import WritableStore
+from referee.tournament.config.settings import Config
 from referee.tournament.contest import Machines
 
 _RESTART_SECONDS = 2

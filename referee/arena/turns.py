@@ -7,7 +7,7 @@ all its seatings together, and the table sizes in turn, so its first rating is a
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Mapping
 
-from referee.records.plan import Plan, PlannedMatch
+from referee.results.plan import Plan, PlannedMatch
 
 _Set = tuple[int, tuple[int, ...]]  # the round, and the bots in ascending order
 

@@ -12,8 +12,8 @@ import msgspec
 from msgspec import Struct
 
 from referee.arena.register import Register
-from referee.submissions.entrant import Entrant
-from referee.submissions.entry import Entry
+from referee.bots.entries.entrant import Entrant
+from referee.bots.entries.entry import Entry
 from referee.text import count, duration, one_line
 
 Status = Literal["queued", "checking", "accepted", "rejected"]

@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Callable
 
-from referee.processes.log import Log
+from referee.sandbox.log import Log
 from referee.text import printable
 
 

@@ -8,19 +8,20 @@ from itertools import cycle, islice
 from rich.console import Console
 from rich.text import Text
 
-from referee.authoring.typed_moves import SUIT_SIGNS, TypoError, read_move
+from referee.bots.bot import Bot
 from referee.errors import UsageError
-from referee.game.events import GameEnd
-from referee.game.moves import IllegalMoveError, Move
-from referee.game.rules import TABLE_SIZES
-from referee.game.state import Game
 from referee.match.players import Player
+from referee.match.spec import MatchSpec
 from referee.match.table import play_game, seated
-from referee.records.specs import Bot, MatchSpec
-from referee.report.narration import narrate
+from referee.results.naming import derive_key
 from referee.text import count, listing, one_line, printable
 from referee.tournament.contest import Contest
-from referee.tournament.naming import derive_key
+from referee.valepaska.game.events import GameEnd
+from referee.valepaska.game.moves import IllegalMoveError, Move
+from referee.valepaska.game.rules import TABLE_SIZES
+from referee.valepaska.game.state import Game
+from referee.valepaska.words.narration import narrate
+from referee.valepaska.words.typed_moves import SUIT_SIGNS, TypoError, read_move
 
 _PERSON = "Human"
 _USUAL_OPPONENTS = ("sample:honest", "sample:bluffer", "sample:counter", "sample:sceptic")

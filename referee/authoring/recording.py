@@ -2,15 +2,15 @@
 
 from contextlib import suppress
 
+from referee.bots.bot import Bot
+from referee.bots.entries.source import digest_of
 from referee.errors import RefereeError, UsageError
-from referee.game.moves import IllegalMoveError, Move
+from referee.match.game_record import game_id
 from referee.match.recorded import Exchange, dealt, fault_of, step_through, transcript
-from referee.records.results import game_id
-from referee.records.specs import Bot
-from referee.submissions.source import digest_of
+from referee.results.results import Results, StoredGame
 from referee.text import one_line
 from referee.tournament.contest import SourceStore
-from referee.tournament.results import Results, StoredGame
+from referee.valepaska.game.moves import IllegalMoveError, Move
 
 
 class Recording:

@@ -10,23 +10,24 @@ import msgspec
 
 from referee.authoring.echo import EchoedLog
 from referee.authoring.recording import Recording
-from referee.builds.builder import Built
+from referee.bots.bot import Bot
+from referee.bots.building.builder import Built
 from referee.errors import HostError
-from referee.execution.executor import Warn
-from referee.game.moves import IllegalMoveError, Move
 from referee.match.diagnosis import excerpt, time_allowed
 from referee.match.evidence import diagnose
+from referee.match.game_record import Fault, game_id
+from referee.match.process import BotProcess, NoReplyError, Watchdog
+from referee.match.protocol.framing import BadMessageError
+from referee.match.protocol.replies import move_of, parse_reply
 from referee.match.recorded import Exchange
-from referee.processes.log import Log
-from referee.processes.process import BotProcess, NoReplyError, Watchdog
-from referee.processes.stopwatch import MS
-from referee.protocol.framing import BadMessageError
-from referee.protocol.replies import move_of, parse_reply
-from referee.records.results import Fault, game_id
-from referee.records.specs import Bot, SandboxName
+from referee.match.workers.executor import Warn
 from referee.sandbox.choose import open_sandbox
+from referee.sandbox.limits import SandboxName
+from referee.sandbox.log import Log
+from referee.sandbox.stopwatch import MS
 from referee.text import count, duration
 from referee.tournament.contest import Contest
+from referee.valepaska.game.moves import IllegalMoveError, Move
 
 _FOR_EVER_MS = 10**12
 _GRACE_MS = 3000  # beyond its time, before a bot is taken to be stuck

@@ -5,12 +5,12 @@ from typing import Any
 
 import msgspec
 
-from referee.config.models import ConfigFile
+from referee.bots.entries.manifest import Manifest
 from referee.errors import UsageError
-from referee.protocol.messages import Reply, Request
+from referee.match.protocol.messages import Reply, Request
 from referee.report.export import ExportedGame
-from referee.submissions.manifest import Manifest
 from referee.text import did_you_mean, listing, one_line
+from referee.tournament.config.models import ConfigFile
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 

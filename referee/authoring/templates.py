@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from referee.bots.languages.known import LANGUAGES
+from referee.bots.languages.names import language_key
 from referee.errors import UsageError
-from referee.languages.known import LANGUAGES
-from referee.languages.names import language_key
 from referee.text import did_you_mean, listing, one_line
-from referee.tournament.starter import copy_sample
+from referee.tournament.first_files import copy_sample
 
 TEMPLATES = {key: language.template for key, language in LANGUAGES.items() if language.template}
 

@@ -6,26 +6,26 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from statistics import fmean
 
+from referee.authoring.compare.opponents import told_apart
 from referee.authoring.echo import EchoedLog
-from referee.authoring.opponents import told_apart
-from referee.config.models import written_rules
 from referee.errors import UsageError
-from referee.game.moves import IllegalMoveError, Move
-from referee.game.rules import TABLE_SIZES
-from referee.game.state import Game
 from referee.match.bot_player import BotPlayer
 from referee.match.deals import deal
 from referee.match.players import Player
+from referee.match.process import Watchdog
+from referee.match.spec import MatchSpec
 from referee.match.table import GameInPlay, seated
-from referee.processes.process import Watchdog
-from referee.records.plan import PlannedMatch
-from referee.records.specs import MatchSpec
 from referee.report.narration import tell_deal, tell_moves
-from referee.stats.standings import seat_scores
+from referee.results.naming import derive_key
+from referee.results.plan import PlannedMatch
+from referee.results.results import StoredGame
+from referee.results.stats.standings import seat_scores
 from referee.text import count, one_line
+from referee.tournament.config.models import written_rules
 from referee.tournament.contest import Contest
-from referee.tournament.naming import derive_key
-from referee.tournament.results import StoredGame
+from referee.valepaska.game.moves import IllegalMoveError, Move
+from referee.valepaska.game.rules import TABLE_SIZES
+from referee.valepaska.game.state import Game
 
 
 class WatchedMatch:

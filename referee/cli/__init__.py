@@ -13,9 +13,9 @@ import typer
 from typer.core import TyperGroup
 
 from referee import __version__
-from referee.cli import arena, audit, author, folders, lab, organiser, reader, report
+from referee.cli import arena, audit, author, folders, measure, organiser, reader, report
 from referee.cli.cache import cache
-from referee.cli.doctor import doctor
+from referee.cli.doctor.command import doctor
 from referee.cli.export import export
 from referee.cli.fairplay import fairplay
 from referee.cli.new_bot import new_bot
@@ -25,8 +25,8 @@ from referee.text import printable
 # Help explains the commands of the first two groups, and only names the rest, to stay short.
 _GROUPS: dict[str, tuple[Callable[..., None], ...]] = {
     "Run a tournament": (*organiser.COMMANDS, reader.leaderboard, report.report, doctor),
-    "Write a bot": (new_bot, author.check, lab.match, lab.compare),
-    "Improve a bot": (lab.tune, author.play, author.rerun, author.schema),
+    "Write a bot": (new_bot, author.check, measure.match, measure.compare),
+    "Improve a bot": (measure.tune, author.play, author.rerun, author.schema),
     "Run a season": (*folders.COMMANDS, cache),
     "Run an arena": arena.COMMANDS,
     "Read results": (reader.games, report.replay, export, reader.runs),

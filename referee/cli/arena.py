@@ -34,7 +34,7 @@ def serve(
     from referee.arena import server
     from referee.cli.console import ConsoleDisplay
     from referee.cli.interrupts import interrupt_on_termination
-    from referee.config.settings import load_config
+    from referee.tournament.config.settings import load_config
     from referee.tournament.contest import Machines
 
     if workers and scheduler:
@@ -81,7 +81,7 @@ def invite(
     from referee.arena.people import People, link_for
     from referee.arena.register import Register
     from referee.cli.console import ConsoleDisplay
-    from referee.report.board_data import spreadsheet_safe
+    from referee.report.leaderboard.board_data import spreadsheet_safe
 
     wanted = _names(names or [], roster, column)
     if organiser and (wanted or revoke):
@@ -135,7 +135,7 @@ def _names(typed: list[str], roster: Path | None, column: str | None) -> list[st
 
 
 def _address(flag: str, written: str) -> str:
-    from referee.config.arena import read_url
+    from referee.tournament.config.arena import read_url
 
     try:
         return read_url(written)

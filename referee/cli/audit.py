@@ -15,7 +15,7 @@ from referee.errors import UsageError
 from referee.text import count, one_line, size
 
 if TYPE_CHECKING:
-    from referee.audit.verify import Audit
+    from referee.tournament.audit.verify import Audit
 
 
 def bundle(
@@ -24,8 +24,8 @@ def bundle(
     run: options.Run = None,
 ) -> None:
     """Write one file by which anyone can audit the results. It reveals the seed."""
-    from referee.audit.bundle import write_bundle
     from referee.cli.console import ConsoleDisplay
+    from referee.tournament.audit.bundle import write_bundle
     from referee.tournament.seeds import note_revealed
 
     display = ConsoleDisplay()
@@ -65,9 +65,9 @@ def verify(
     run: options.Run = None,
 ) -> None:
     """Deal every game again, check its moves, and name any that was changed or is missing."""
-    from referee.audit import verify as auditing
-    from referee.audit.bundle import find_bundle
     from referee.cli.console import ConsoleDisplay
+    from referee.tournament.audit import verify as auditing
+    from referee.tournament.audit.bundle import find_bundle
     from referee.tournament.seeds import note_revealed
 
     seed_hash, digest = (text and text.strip().lower() for text in (seed_hash, digest))
@@ -90,9 +90,9 @@ def verify(
 
 
 def _verify_bundle(path: Path, seed_hash: str | None, digest: str | None, seed: bool) -> None:
-    from referee.audit.bundle import Bundle
-    from referee.audit.verify_bundle import verify_bundle
     from referee.cli.console import ConsoleDisplay
+    from referee.tournament.audit.bundle import Bundle
+    from referee.tournament.audit.verify_bundle import verify_bundle
 
     display = ConsoleDisplay()
     with Bundle(path) as opened:
@@ -127,7 +127,7 @@ def _conclude(
     run_of: tuple[int, int] = (1, 1),
 ) -> None:
     from referee.cli.output import print_leaderboard, print_lines
-    from referee.report.leaderboard import Leaderboard
+    from referee.report.leaderboard.board import Leaderboard
 
     conditions = audit.plan.conditions
     hashes = {"Seed hash": conditions.seed_hash, "Results digest": found}

@@ -34,8 +34,8 @@ def check(
     fetch: Fetch = False,
 ) -> None:
     """Build and play a bot as the contest would, and name its mistakes."""
-    from referee.authoring.check import check_bot
-    from referee.authoring.checklist import checklist, logs
+    from referee.authoring.check.check import check_bot
+    from referee.authoring.check.checklist import checklist, logs
     from referee.cli.checklist import print_checklist
     from referee.cli.output import print_lines
 

@@ -10,7 +10,7 @@ from referee.errors import UsageError
 from referee.text import did_you_mean, listing, one_line
 
 if TYPE_CHECKING:
-    from referee.config.settings import Config
+    from referee.tournament.config.settings import Config
     from referee.tournament.contest import Contest
 
 A_BOT = "A folder, a source file, an executable, an archive or sample:NAME."
@@ -34,8 +34,8 @@ RandomSeed = Annotated[
 
 def settings(path: Path | None, rules: str | None = None, *, bots: bool = False) -> "Config":
     """With `bots`, those of the config are its entrants."""
-    from referee.config.settings import default_config, load_config
-    from referee.game.rules import PRESETS
+    from referee.tournament.config.settings import default_config, load_config
+    from referee.valepaska.game.rules import PRESETS
 
     config = load_config(path, need_bots=bots, whole_field=False) if path else default_config()
     if rules is None:

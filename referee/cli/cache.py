@@ -21,10 +21,10 @@ def cache(
     from rich.console import Console
 
     from referee import text
-    from referee.builds.cache import cache_folder, disk_errors
-    from referee.builds.pruning import survey
+    from referee.bots.building.cache import cache_folder, disk_errors
+    from referee.bots.building.pruning import survey
     from referee.cli.output import print_json, print_lines
-    from referee.report.terminal import plain_table
+    from referee.report.leaderboard.terminal import bare_table
 
     folder = cache_folder()
     with disk_errors():
@@ -32,7 +32,7 @@ def cache(
     if format is ReportFormat.json:
         print_json({"folder": str(folder), "contents": [asdict(shelf) for shelf in shelves]})
         return
-    table = plain_table()
+    table = bare_table()
     table.add_column("Kind")
     for heading in ("Count", "In use", "Size"):
         table.add_column(heading, justify="right")

@@ -18,7 +18,7 @@ def fairplay(
 ) -> None:
     """Look for teams and copied sources. For the organiser's eyes only."""
     from referee.cli.output import print_json, print_lines
-    from referee.fairplay.findings import as_data, as_lines, examine
+    from referee.tournament.fairplay.findings import as_data, as_lines, examine
 
     with open_results(folder, run) as results:
         findings = examine(results)

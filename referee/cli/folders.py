@@ -29,9 +29,9 @@ def handout(
 ) -> None:
     """Write what entrants need: the rules, the protocol, contest.yaml and starter bots."""
     from referee.cli.console import ConsoleDisplay
-    from referee.config.settings import load_config
-    from referee.report.handout import handout_files
-    from referee.report.out_folder import write_folder
+    from referee.report.folders.handout import handout_files
+    from referee.report.folders.out_folder import write_folder
+    from referee.tournament.config.settings import load_config
 
     display = ConsoleDisplay()
     files = handout_files(load_config(config_path, need_bots=False))
@@ -50,10 +50,10 @@ def feedback(
 ) -> None:
     """Write a private folder for each entrant: its page, faults, logs and some lost games."""
     from referee.cli.console import ConsoleDisplay
-    from referee.report.feedback import Feedback
-    from referee.report.feedback_paths import StoreWithoutPaths
-    from referee.report.out_folder import write_folder
-    from referee.tournament.results import Results
+    from referee.report.folders.feedback import Feedback
+    from referee.report.folders.feedback_paths import StoreWithoutPaths
+    from referee.report.folders.out_folder import write_folder
+    from referee.results.results import Results
 
     display = ConsoleDisplay()
     with StoreWithoutPaths(folder) as store:
@@ -74,8 +74,9 @@ def feedback(
 def sources(folder: options.ResultsFolder, out: _Out, run: options.Run = None) -> None:
     """Write each bot's stored source to a folder of its own, as MOSS and JPlag take them."""
     from referee.cli.console import ConsoleDisplay
-    from referee.report.out_folder import write_folder
-    from referee.report.sources import source_files, submissions
+    from referee.report.folders.out_folder import write_folder
+    from referee.report.folders.sources import source_files
+    from referee.results.sources import submissions
 
     display = ConsoleDisplay()
     with open_results(folder, run) as results:

@@ -14,7 +14,7 @@ from referee.cli.reader import open_results
 from referee.errors import UsageError
 
 if TYPE_CHECKING:
-    from referee.config.settings import Config
+    from referee.tournament.config.settings import Config
     from referee.tournament.contest import Machines
     from referee.tournament.run import RunOptions
 
@@ -25,7 +25,7 @@ def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put it.")],
 ) -> None:
     """Write a small tournament that runs as it is."""
-    from referee.tournament.starter import write_starter
+    from referee.tournament.first_files import write_starter
 
     config = write_starter(folder)
     print(f"Wrote {config} and a bot to start from. Now run:\n")
@@ -58,8 +58,8 @@ def tournament(
 ) -> None:
     """Play what is not yet played, then print the leaderboard."""
     started = monotonic()
-    from referee.config.settings import load_config
     from referee.parsing.quantities import parse_duration
+    from referee.tournament.config.settings import load_config
     from referee.tournament.contest import Machines
     from referee.tournament.run import RunOptions
 
@@ -82,12 +82,12 @@ def _play(
     from referee.cli.console import ConsoleDisplay
     from referee.cli.interrupts import GentleStop, interrupt_on_termination
     from referee.cli.output import print_leaderboard
-    from referee.fairplay.findings import closing_line
-    from referee.report.leaderboard import Leaderboard
-    from referee.store.writer import WritableStore
+    from referee.report.leaderboard.board import Leaderboard
+    from referee.results.results import Results
+    from referee.results.store.writer import WritableStore
     from referee.tournament.contest import Contest
+    from referee.tournament.fairplay.findings import closing_line
     from referee.tournament.history import History
-    from referee.tournament.results import Results
     from referee.tournament.run import run_tournament
 
     display, stop = ConsoleDisplay(), GentleStop()
@@ -130,8 +130,8 @@ def _show_plan(
 
     from referee.cli.console import ConsoleDisplay
     from referee.cli.output import print_json, print_lines
-    from referee.store.database import FILE_NAME
-    from referee.store.reader import Store
+    from referee.results.store.database import FILE_NAME
+    from referee.results.store.reader import Store
     from referee.text import one_line
     from referee.tournament.contest import DryRun
     from referee.tournament.cost import Forecast

@@ -7,13 +7,13 @@ from collections.abc import Iterable
 from rich.console import Console
 
 from referee.cli.options import BoardFormat
-from referee.report.board_data import as_csv, as_data
-from referee.report.board_text import as_markdown
-from referee.report.details import BotDetails
-from referee.report.details_data import detailed_csv, detailed_data
-from referee.report.details_tables import markdown_details, terminal_details
-from referee.report.leaderboard import Leaderboard
-from referee.report.terminal import leaderboard_table
+from referee.report.leaderboard.board import Leaderboard
+from referee.report.leaderboard.board_data import as_csv, as_data
+from referee.report.leaderboard.board_text import as_markdown
+from referee.report.leaderboard.details import BotDetails
+from referee.report.leaderboard.details_data import detailed_csv, detailed_data
+from referee.report.leaderboard.details_tables import markdown_details, terminal_details
+from referee.report.leaderboard.terminal import leaderboard_table
 
 
 def print_json(data: object) -> None:

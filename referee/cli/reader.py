@@ -12,13 +12,13 @@ from referee.cli import options
 from referee.cli.options import BoardFormat
 
 if TYPE_CHECKING:
-    from referee.tournament.results import Results
+    from referee.results.results import Results
 
 
 @contextmanager
 def open_results(folder: Path, run: int | None) -> Iterator["Results"]:
-    from referee.store.reader import Store
-    from referee.tournament.results import Results
+    from referee.results.results import Results
+    from referee.results.store.reader import Store
 
     with Store(folder) as store:
         yield Results(store, run)
@@ -44,8 +44,8 @@ def leaderboard(
 ) -> None:
     """Print the standings."""
     from referee.cli.output import print_details, print_leaderboard
-    from referee.report.details import gather_details
-    from referee.report.leaderboard import Leaderboard
+    from referee.report.leaderboard.board import Leaderboard
+    from referee.report.leaderboard.details import gather_details
 
     with open_results(folder, run) as results:
         board = replace(Leaderboard.read(results, players, since), with_excluded=with_excluded)

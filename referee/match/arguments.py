@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
-from referee.builds.builder import Built
+from referee.bots.building.builder import Built
 
 
 def with_arguments(built: Built, arguments: Sequence[str]) -> Built:

@@ -2,20 +2,16 @@
 
 from typing import NoReturn
 
-from referee.builds.builder import Built
+from referee.bots.building.builder import Built
 from referee.errors import SubmissionError
-from referee.game.events import Event
-from referee.game.moves import IllegalMoveError, Move
-from referee.game.state import Game
 from referee.match.clock import Clock
 from referee.match.diagnosis import Failure
 from referee.match.evidence import diagnose, inventory_of
+from referee.match.game_record import TICKS_PER_MS, Fault, Usage
 from referee.match.players import ForfeitError, Player
-from referee.processes.log import Log
-from referee.processes.process import BotProcess, NoReplyError, Watchdog
-from referee.processes.stopwatch import MS
-from referee.protocol.framing import BadMessageError
-from referee.protocol.messages import (
+from referee.match.process import BotProcess, NoReplyError, Watchdog
+from referee.match.protocol.framing import BadMessageError
+from referee.match.protocol.messages import (
     MAX_NOTE,
     PROTOCOL_VERSION,
     Bye,
@@ -24,9 +20,14 @@ from referee.protocol.messages import (
     encode,
     request_line,
 )
-from referee.protocol.replies import move_of, parse_reply
-from referee.records.results import TICKS_PER_MS, Fault, Usage
-from referee.records.specs import MB, MatchSpec
+from referee.match.protocol.replies import move_of, parse_reply
+from referee.match.spec import MatchSpec
+from referee.sandbox.limits import MB
+from referee.sandbox.log import Log
+from referee.sandbox.stopwatch import MS
+from referee.valepaska.game.events import Event
+from referee.valepaska.game.moves import IllegalMoveError, Move
+from referee.valepaska.game.state import Game
 
 _STRIKES = 3
 _RETIRED = "It faulted in three games in a row, so it was not started again in this match."

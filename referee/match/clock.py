@@ -1,7 +1,7 @@
 """A seat's time for one game."""
 
-from referee.records.results import TICKS_PER_MS
-from referee.records.specs import Limits
+from referee.match.game_record import TICKS_PER_MS
+from referee.sandbox.limits import Limits
 
 
 class Clock:

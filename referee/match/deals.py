@@ -3,10 +3,10 @@
 import hashlib
 import struct
 
-from referee.game.cards import DECK, Card
-from referee.game.events import GameStart
-from referee.game.state import Game
-from referee.records.specs import MatchSpec
+from referee.match.spec import MatchSpec
+from referee.valepaska.game.cards import DECK, Card
+from referee.valepaska.game.events import GameStart
+from referee.valepaska.game.state import Game
 
 
 def random_numbers(key: bytes, purpose: str, count: int) -> tuple[int, ...]:

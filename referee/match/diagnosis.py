@@ -9,17 +9,17 @@ import signal
 from dataclasses import dataclass
 from functools import cached_property
 
-from referee.builds.builder import Built
-from referee.builds.missing import explain_module
-from referee.game.moves import IllegalMoveError
-from referee.languages.failures import known_cause
+from referee.bots.building.builder import Built
+from referee.bots.building.missing import explain_module
+from referee.bots.languages.failures import known_cause
 from referee.match.clock import Clock
-from referee.processes.process import NoReplyError, Silence
-from referee.protocol.framing import BadMessageError
-from referee.records.results import Fault, FaultKind
-from referee.records.specs import Limits
+from referee.match.game_record import Fault, FaultKind
+from referee.match.process import NoReplyError, Silence
+from referee.match.protocol.framing import BadMessageError
 from referee.sandbox.guarantees import Guarantee
+from referee.sandbox.limits import Limits
 from referee.text import one_line, shorten
+from referee.valepaska.game.moves import IllegalMoveError
 
 EVIDENCE_BYTES = 2000  # each of the reply and the log
 

@@ -2,14 +2,14 @@
 
 import signal
 
-from referee.builds.builder import Built
-from referee.builds.full_disk import check_scratch_room
-from referee.builds.inventory import Inventory
+from referee.bots.building.builder import Built
+from referee.bots.building.full_disk import check_scratch_room
+from referee.bots.building.inventory import Inventory
 from referee.match.diagnosis import EVIDENCE_BYTES, Diagnosis, Failure, excerpt
-from referee.processes.process import BotProcess, NoReplyError
-from referee.records.results import Fault
-from referee.records.specs import Limits
+from referee.match.game_record import Fault
+from referee.match.process import BotProcess, NoReplyError
 from referee.sandbox.base import Launch
+from referee.sandbox.limits import Limits
 from referee.sandbox.shortage import check_complaints, check_file_size
 
 _inventories: dict[Launch, Inventory] = {}

@@ -2,11 +2,11 @@
 
 from random import Random
 
-from referee.game.autopilot import autopilot
-from referee.game.events import GameStart
-from referee.game.moves import IllegalMoveError, Move
-from referee.game.state import Game
-from referee.records.results import Fault
+from referee.match.game_record import Fault
+from referee.valepaska.game.autopilot import autopilot
+from referee.valepaska.game.events import GameStart
+from referee.valepaska.game.moves import IllegalMoveError, Move
+from referee.valepaska.game.state import Game
 
 
 class ForfeitError(Exception):

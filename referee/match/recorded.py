@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from referee.game.events import Event
-from referee.game.moves import Move
-from referee.game.rules import Rules
-from referee.game.state import Game
 from referee.match.bot_player import hello_line
 from referee.match.clock import Clock
 from referee.match.deals import deal
-from referee.protocol.messages import request_line
-from referee.records.results import Fault, GameRecord
-from referee.records.specs import MatchSpec
+from referee.match.game_record import Fault, GameRecord
+from referee.match.protocol.messages import request_line
+from referee.match.spec import MatchSpec
+from referee.valepaska.game.events import Event
+from referee.valepaska.game.moves import Move
+from referee.valepaska.game.rules import Rules
+from referee.valepaska.game.state import Game
 
 
 def dealt(record: GameRecord, rules: Rules) -> Game:

@@ -7,19 +7,19 @@ from typing import NoReturn
 
 from msgspec.structs import replace
 
-from referee.builds.builder import Builder
-from referee.game.moves import IllegalMoveError
-from referee.game.state import Game
+from referee.bots.building.builder import Builder
 from referee.match.arguments import with_arguments
 from referee.match.bot_player import BotPlayer
 from referee.match.deals import deal
+from referee.match.game_record import Fault, GameRecord, Usage
 from referee.match.players import ForfeitError, Player, SparringPartner
-from referee.processes.process import Watchdog
-from referee.records.match import MatchProgress, MatchResult, encode_game, pack_games, seal
-from referee.records.public import public_hash
-from referee.records.results import Fault, GameRecord, Usage
-from referee.records.specs import MatchSpec
-from referee.records.tally import Tallier
+from referee.match.process import Watchdog
+from referee.match.public_game import public_hash
+from referee.match.result import MatchProgress, MatchResult, encode_game, pack_games, seal
+from referee.match.spec import MatchSpec
+from referee.match.tally import Tallier
+from referee.valepaska.game.moves import IllegalMoveError
+from referee.valepaska.game.state import Game
 
 _AUTOPILOT = Player()
 _REPORT_SECONDS = 2

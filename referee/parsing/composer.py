@@ -30,7 +30,7 @@ def compose(content: bytes, max_bytes: int) -> list[Node]:
     """The root of each document. Raises UnreadableError."""
     if len(content) > max_bytes:
         raise UnreadableError(1, f"the file is larger than {text.size(max_bytes)}, the limit.")
-    source = text.plain_spaces(decode_text(content))
+    source = text.ordinary_spaces(decode_text(content))
     yaml: Any = YAML(typ="safe", pure=True)
     yaml.Composer = _CappedComposer
     try:

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 import msgspec
 from msgspec import Struct
 
-from referee.game.rules import Rules
+from referee.match.game_record import GameRecord
 from referee.match.recorded import Exchange, fault_of, transcript
-from referee.records.results import GameRecord
-from referee.records.specs import MatchSpec
+from referee.match.spec import MatchSpec
 from referee.report.export import ExportedMove, export_moves
-from referee.store.database import explained
-from referee.tournament.results import Results
+from referee.results.results import Results
+from referee.results.store.database import explained
+from referee.valepaska.game.rules import Rules
 
 
 class ExportedDecision(Struct):

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator
 import msgspec
 from msgspec import Struct
 
-from referee.game.cards import Card, Rank
-from referee.game.rules import Rules
-from referee.records.results import TICKS_PER_MS, Fault, FaultKind, GameRecord
+from referee.match.game_record import TICKS_PER_MS, Fault, FaultKind, GameRecord
 from referee.report.public import public_message
-from referee.tournament.results import Results, StoredGame
+from referee.results.results import Results, StoredGame
+from referee.valepaska.game.cards import Card, Rank
+from referee.valepaska.game.rules import Rules
 
 
 class ExportedMove(Struct, omit_defaults=True):

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from referee.report.narration import describe_fault, finishing_order
-from referee.store.reader import Store
+from referee.report.narration import describe_fault
+from referee.results.results import Results, StoredGame
+from referee.results.store.reader import Store
 from referee.text import count, one_line
 from referee.tournament.plan_summary import describe_changes
-from referee.tournament.results import Results, StoredGame
+from referee.valepaska.words.narration import finishing_order
 
 
 def list_runs(store: Store) -> Iterator[str]:

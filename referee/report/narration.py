@@ -1,58 +1,17 @@
-"""Games in words. It tells only what is in the events that it is given."""
+"""A whole game in words, with its faults, as one seat or anyone may see it."""
 
 from collections.abc import Iterator, Sequence
 from textwrap import indent
 
-from referee.game import events
-from referee.game.moves import is_lie
-from referee.game.rules import Rules
-from referee.game.state import Game
+from referee.match.game_record import Fault, GameRecord
 from referee.match.recorded import dealt, step_through
-from referee.records.results import Fault, GameRecord
-from referee.text import count, one_line, printable
-from referee.tournament.results import StoredGame
+from referee.results.results import StoredGame
+from referee.text import one_line, printable
+from referee.valepaska.game.rules import Rules
+from referee.valepaska.game.state import Game
+from referee.valepaska.words.narration import narrate
 
 _LOG_LINES = 12
-
-
-def narrate(event: events.Event, names: Sequence[str]) -> str:
-    match event:
-        case events.GameStart():
-            return f"{names[event.dealer]} deals."
-        case events.Pass():
-            return f"{names[event.seat]} passes."
-        case events.Play():
-            lie = is_lie(event.claim, event.cards or ())
-            claim = f"{names[event.seat]} claims {event.count} × {event.claim}"
-            return f"{claim}{_shown(event.cards)}{', a lie' if lie else ''}."
-        case events.Challenge():
-            verdict = "it was true" if event.truthful else "it was a lie"
-            cards = " ".join(event.cards)
-            return f"{names[event.seat]} challenges {names[event.target]}: {cards}, {verdict}."
-        case events.PickUp():
-            return (
-                f"{names[event.seat]} picks up {count(event.count, 'card')}{_shown(event.cards)}."
-            )
-        case events.Draw():
-            return f"{names[event.seat]} draws {count(event.count, 'card')}{_shown(event.cards)}."
-        case events.SetAside():
-            return f"{count(event.count, 'card')} set aside."
-        case events.Out():
-            return f"{names[event.seat]} is out."
-        case events.Forfeit():
-            return f"{names[event.seat]} forfeits, and the autopilot plays its cards."
-        case events.GameEnd():
-            ending = "The game has stalled" if event.stalled else "The game is over"
-            return f"{ending}: {finishing_order(event.places, names)}."
-
-
-def _shown(cards: Sequence[str] | None) -> str:
-    return f" [{' '.join(cards)}]" if cards else ""
-
-
-def finishing_order(places: Sequence[int], names: Sequence[str]) -> str:
-    order = sorted(range(len(places)), key=places.__getitem__)
-    return ", ".join(f"{places[seat]}. {names[seat]}" for seat in order)
 
 
 def describe_fault(fault: Fault, name: str) -> Iterator[str]:

@@ -8,7 +8,7 @@ repeat only what a pattern below spells out. A pattern may match only fixed word
 import re
 from typing import NamedTuple
 
-from referee.records.results import Fault, FaultKind
+from referee.match.game_record import Fault, FaultKind
 
 _ASKED = r"(?:hello|request \d+)"
 _LIMIT = r"went over the (?:cpu|memory|processes|disk) limit(?: of [\d.]+(?: [kMG]B)?)?"

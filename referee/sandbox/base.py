@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
-from referee.records.specs import MB, SandboxName
 from referee.sandbox.guarantees import Guarantee, Level
+from referee.sandbox.limits import MB, SandboxName
 from referee.text import size
 
 NOBODY = 65534

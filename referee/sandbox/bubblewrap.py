@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from referee.errors import HostError, OverloadError
-from referee.records.specs import MB
 from referee.sandbox import procfs, seccomp
 from referee.sandbox.base import NOBODY, SYSTEM_PATH, Caps, Launch, Sandbox
 from referee.sandbox.child import Child, cgroup_level, gated
 from referee.sandbox.exposure import DEVICES, SYSTEM_FOLDERS, exposed
 from referee.sandbox.guarantees import Guarantee, Level, all_enforced_but
 from referee.sandbox.host import find_program
+from referee.sandbox.limits import MB
 from referee.sandbox.meter import DISK_SLACK, Meter
 from referee.sandbox.syscalls import O_PATH, memory_file
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from functools import cache
 
 from referee.errors import OverloadError
-from referee.records.specs import MB
 from referee.sandbox import guardian
 from referee.sandbox.base import Caps
 from referee.sandbox.delegation import delegated
 from referee.sandbox.guarantees import Guarantee
+from referee.sandbox.limits import MB
 from referee.sandbox.procfs import figure, read, stat, write
 
 NO_MEMORY = (

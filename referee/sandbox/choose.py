@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import cache
 
 from referee.errors import HostError, OverloadError
-from referee.records.specs import SandboxName
 from referee.sandbox.base import Sandbox
+from referee.sandbox.limits import SandboxName
 from referee.sandbox.unconfined import Unconfined
 
 
@@ -17,7 +17,7 @@ def open_sandbox(name: SandboxName, hidden: tuple[str, ...] = ()) -> Sandbox:
     if name == "none":
         return Unconfined()
     if name == "docker":
-        from referee.sandbox.docker import Docker
+        from referee.sandbox.docker.backend import Docker
 
         return Docker(hidden)
     if sys.platform != "linux":

@@ -40,7 +40,7 @@ class Remains(NamedTuple):
 
             remove_folder(self.folder)
         if self.container:
-            from referee.sandbox.docker_engine import remove_container
+            from referee.sandbox.docker.engine import remove_container
 
             with suppress(HostError):
                 remove_container(self.container)

@@ -8,10 +8,10 @@ import signal
 from collections.abc import Iterable
 
 from referee.errors import HostError, OverloadError
-from referee.records.specs import MB
 from referee.sandbox import procfs
 from referee.sandbox.base import Caps
 from referee.sandbox.cgroups import NO_MEMORY, NO_PROCESSES, Cgroup, own_cgroup
+from referee.sandbox.limits import MB
 
 _NO_FORK = re.compile(
     r"(?i)temporarily unavailable|EAGAIN|can(no|')t fork|pthread_create"

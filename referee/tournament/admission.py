@@ -7,16 +7,17 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from referee.config.settings import Config
-from referee.execution.jobs import Answer, Build, Job, Rejected
-from referee.execution.schedules import Schedule
-from referee.game.rules import TABLE_SIZES
-from referee.records.match import MatchResult
-from referee.records.plan import Conditions, Kept, Pace, whole_circuits
-from referee.records.results import TICKS_PER_MS
-from referee.records.specs import Bot, Excluded, MatchSpec, Program
+from referee.bots.bot import Bot, Excluded, Program
+from referee.match.game_record import TICKS_PER_MS
+from referee.match.result import MatchResult
+from referee.match.spec import MatchSpec
+from referee.match.workers.jobs import Answer, Build, Job, Rejected
+from referee.match.workers.schedules import Schedule
+from referee.results.naming import derive_key
+from referee.results.plan import Conditions, Kept, Pace, whole_circuits
+from referee.tournament.config.settings import Config
 from referee.tournament.history import History
-from referee.tournament.naming import derive_key
+from referee.valepaska.game.rules import TABLE_SIZES
 
 TRIAL_GAMES = 3
 

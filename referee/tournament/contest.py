@@ -11,26 +11,29 @@ from typing import Protocol, Self, cast
 
 from msgspec.structs import replace
 
-from referee.builds.builder import Builder
-from referee.config.models import written_rules
-from referee.config.settings import Config
+from referee.bots.bot import Bot, Excluded
+from referee.bots.building.builder import Builder
+from referee.bots.dependencies.packages import refusals
+from referee.bots.entries.entries import Entrant
+from referee.bots.entries.field import Field, read_bot, read_field
+from referee.bots.entries.source import Source
+from referee.bots.host_settings import HostSettings
+from referee.bots.languages.known import languages_with
 from referee.display import Display
 from referee.errors import SubmissionError, UsageError
-from referee.execution.executor import Executor
-from referee.execution.in_process import InProcess
-from referee.execution.local import LocalPool
-from referee.execution.schedules import Schedule
-from referee.languages.known import languages_with
-from referee.records.match import MatchProgress, MatchResult
-from referee.records.packages import refusals
-from referee.records.plan import Conditions
-from referee.records.specs import Bot, Excluded, HostSettings, MatchSpec, SandboxName
+from referee.match.result import MatchProgress, MatchResult
+from referee.match.spec import MatchSpec
+from referee.match.workers.executor import Executor
+from referee.match.workers.in_process import InProcess
+from referee.match.workers.local import LocalPool
+from referee.match.workers.schedules import Schedule
+from referee.results.plan import Conditions
 from referee.sandbox.guarantees import GUARANTEES
-from referee.submissions.entries import Entrant
-from referee.submissions.field import Field, read_bot, read_field
-from referee.submissions.source import Source
+from referee.sandbox.limits import SandboxName
 from referee.text import listing
 from referee.tournament.admission import Admission, Admitted, ways_to_run, with_last_working
+from referee.tournament.config.models import written_rules
+from referee.tournament.config.settings import Config
 from referee.tournament.history import History
 
 
@@ -85,7 +88,7 @@ class Contest:
             return InProcess(source, warn)
         if machines.scheduler is None:
             return LocalPool(machines.workers, self.config.limits, source, warn)
-        from referee.execution.cluster import Cluster  # slow to import
+        from referee.match.workers.cluster import Cluster  # slow to import
 
         return Cluster(machines.scheduler, self.config.limits, source, warn)
 

@@ -8,8 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from time import monotonic
 
-from referee.records.match import MatchProgress
-from referee.records.plan import Pace, Plan, PlannedMatch
+from referee.match.result import MatchProgress
+from referee.results.plan import Pace, Plan, PlannedMatch
 from referee.text import count, duration, size
 
 # The referee's own costs, in round figures.

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from referee.records.plan import FIRST_FINAL_ROUND, Format, Plan, PlannedMatch
-from referee.schedule.round_robin import fillable_sizes, round_robin
-from referee.stats.finishes import Played
-from referee.stats.standings import standings
-from referee.tournament.naming import derive_key, namer_of
+from referee.results.naming import derive_key, namer_of
+from referee.results.plan import FIRST_FINAL_ROUND, Format, Plan, PlannedMatch
+from referee.results.stats.finishes import Played
+from referee.results.stats.standings import standings
+from referee.tournament.pairings.round_robin import fillable_sizes, round_robin
 
 
 def with_final(plan: Plan, outcomes: Iterable[Played]) -> Plan:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from referee.records.plan import Conditions, Format, Kept, Pace, Plan
-from referee.records.specs import Bot, Excluded, Program
-from referee.store.reader import Store
+from referee.bots.bot import Bot, Excluded, Program
+from referee.results.plan import Conditions, Format, Kept, Pace, Plan
+from referee.results.store.reader import Store
 
 
 class History:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from referee.match.diagnosis import was_killed
-from referee.records.match import MatchResult
-from referee.store.writer import WritableStore
+from referee.match.result import MatchResult
+from referee.results.store.writer import WritableStore
 from referee.text import count, duration, listing
 from referee.tournament.contest import Contest
 

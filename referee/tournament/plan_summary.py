@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from referee.languages.known import LANGUAGES
-from referee.records.plan import Plan, PlannedMatch
-from referee.records.specs import Program
-from referee.schedule.seating import ORDERS
+from referee.bots.bot import Program
+from referee.bots.languages.known import LANGUAGES
+from referee.results.plan import Plan, PlannedMatch
 from referee.text import count, listing
-from referee.tournament.balance import (
+from referee.tournament.pairings.balance import (
     balance_of,
     describe_sample,
     final_is_sampled,
     is_balanced,
     unplayed_sizes,
 )
+from referee.tournament.pairings.seating import ORDERS
 
 _SAFE_SEED_LENGTH = 24
 

@@ -6,24 +6,24 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 
 from referee import __version__
-from referee.config.settings import Config
+from referee.bots.bot import Bot
+from referee.bots.languages.settings import LanguageSettings
 from referee.display import Display
 from referee.errors import RefereeError, UsageError
-from referee.game.rules import TABLE_SIZES
-from referee.records.languages import LanguageSettings
-from referee.records.plan import Conditions, Format, Plan, PlannedMatch
-from referee.records.specs import Bot
-from referee.schedule.round_robin import (
+from referee.results.naming import derive_key, namer_of
+from referee.results.plan import Conditions, Format, Plan, PlannedMatch
+from referee.results.store.writer import timestamp
+from referee.text import count, listing
+from referee.tournament.admission import Admitted
+from referee.tournament.config.settings import Config
+from referee.tournament.contest import Contest
+from referee.tournament.pairings.round_robin import (
     fillable_sizes,
     matches_in_a_round,
     round_robin,
     sets_in_a_round,
 )
-from referee.store.writer import timestamp
-from referee.text import count, listing
-from referee.tournament.admission import Admitted
-from referee.tournament.contest import Contest
-from referee.tournament.naming import derive_key, namer_of
+from referee.valepaska.game.rules import TABLE_SIZES
 
 MAX_PLANNED = 1_000_000  # matches, in all rounds. A plan is held in memory.
 

@@ -8,15 +8,17 @@ from math import inf
 
 from msgspec.structs import replace
 
+from referee.bots.bot import Excluded
+from referee.bots.entries.field import Field
 from referee.errors import UsageError
-from referee.execution.schedules import FixedSchedule
-from referee.records.match import MatchProgress
-from referee.records.plan import Plan, PlannedMatch, place_in_plan
-from referee.records.specs import Excluded, MatchSpec
-from referee.schedule.order import order_of_play
-from referee.store.reader import Store
-from referee.store.writer import WritableStore
-from referee.submissions.field import Field
+from referee.match.result import MatchProgress
+from referee.match.spec import MatchSpec
+from referee.match.workers.schedules import FixedSchedule
+from referee.results.naming import derive_key, spec_of
+from referee.results.plan import Plan, PlannedMatch, place_in_plan
+from referee.results.results import Results
+from referee.results.store.reader import Store
+from referee.results.store.writer import WritableStore
 from referee.text import did_you_mean
 from referee.tournament import plan_summary, seeds
 from referee.tournament.contest import Contest
@@ -24,9 +26,8 @@ from referee.tournament.cost import Forecast
 from referee.tournament.finals import with_final
 from referee.tournament.history import History
 from referee.tournament.host_trouble import noting_host_trouble
-from referee.tournament.naming import derive_key, spec_of
+from referee.tournament.pairings.order import order_of_play
 from referee.tournament.planning import check_plan_size, make_plan
-from referee.tournament.results import Results
 
 # While it is entered, the function that it yields says whether to start no more matches.
 StopSignal = AbstractContextManager[Callable[[], bool]]

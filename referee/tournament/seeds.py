@@ -5,9 +5,9 @@ from pathlib import Path
 
 from referee.display import Display
 from referee.errors import UsageError
-from referee.records.plan import Conditions, Plan
-from referee.store.reader import Store
-from referee.store.writer import WritableStore, new_seed
+from referee.results.plan import Conditions, Plan
+from referee.results.store.reader import Store
+from referee.results.store.writer import WritableStore, new_seed
 from referee.tournament.contest import Contest
 from referee.tournament.history import History
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from referee.records.plan import Plan
-from referee.stats.finishes import Played
-from referee.stats.standings import Standing, Standings, standings
-from referee.tournament.balance import final_is_sampled
+from referee.results.plan import Plan
+from referee.results.stats.finishes import Played
+from referee.results.stats.standings import Standing, Standings, standings
+from referee.tournament.pairings.balance import final_is_sampled
 
 
 @dataclass(frozen=True)

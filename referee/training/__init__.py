@@ -11,6 +11,6 @@ if not (find_spec("gymnasium") and find_spec("pettingzoo")):
 
 from referee.training.all_seats import env
 from referee.training.one_seat import gym_env
-from referee.training.samples import sample_strategy
+from referee.training.sample_bots import sample_strategy
 
 __all__ = ["env", "gym_env", "sample_strategy"]

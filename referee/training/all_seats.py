@@ -11,7 +11,8 @@ from numpy import frombuffer
 from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
 from referee.match.deals import deal
-from referee.records.specs import Limits, MatchSpec
+from referee.match.spec import MatchSpec
+from referee.sandbox.limits import Limits
 from referee.training import common
 from referee.training.seats import INT8, UINT8, Agent
 from referee.valepaska.encoding import ACTIONS

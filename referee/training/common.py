@@ -7,12 +7,12 @@ import numpy as np
 from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
 
-from referee.game.rules import TABLE_SIZES, Rules
-from referee.game.state import Game
-from referee.report.narration import narrate
-from referee.stats.standings import seat_scores
+from referee.results.stats.standings import seat_scores
 from referee.text import listing
 from referee.valepaska.encoding import FEATURES
+from referee.valepaska.game.rules import TABLE_SIZES, Rules
+from referee.valepaska.game.state import Game
+from referee.valepaska.words.narration import narrate
 
 RulesArgument = str | dict[str, Any] | Rules
 Observation = NDArray[np.uint8]

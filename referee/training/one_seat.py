@@ -14,16 +14,17 @@ from gymnasium import Env, spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from referee.config.settings import Config, default_config, load_config
-from referee.game.rules import TABLE_SIZES
+from referee.match.spec import MatchSpec
 from referee.match.table import GameInPlay
-from referee.records.specs import MatchSpec, SandboxName
+from referee.sandbox.limits import SandboxName
 from referee.text import listing
+from referee.tournament.config.settings import Config, default_config, load_config
 from referee.training import common
 from referee.training.common import Observation
 from referee.training.opponents import Opponent, OpponentArgument, Opponents, Warnings
 from referee.training.seats import Agent, AwaitingAction
 from referee.valepaska.encoding import ACTIONS
+from referee.valepaska.game.rules import TABLE_SIZES
 from referee.valepaska.messages import rules_from
 
 Info = dict[str, Any]

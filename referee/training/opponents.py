@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import NamedTuple
 
-from referee.config.settings import Config
+from referee.bots.bot import Bot
 from referee.match.players import Player
+from referee.match.spec import MatchSpec
 from referee.match.table import seated
-from referee.records.specs import Bot, MatchSpec
 from referee.text import printable
+from referee.tournament.config.settings import Config
 from referee.tournament.contest import Contest, Machines
-from referee.training.samples import IN_PROCESS
+from referee.training.sample_bots import IN_PROCESS
 from referee.training.seats import Strategy, Trusted
 
 OpponentArgument = str | os.PathLike[str] | Strategy

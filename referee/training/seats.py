@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 from msgspec.json import Decoder
 
-from referee.game.events import Event
-from referee.game.moves import IllegalMoveError, Move
-from referee.game.state import Game
 from referee.match.bot_player import hello_line
 from referee.match.clock import Clock
+from referee.match.game_record import Fault
 from referee.match.players import ForfeitError, Player
-from referee.protocol.messages import encode, next_request, request_line
-from referee.protocol.replies import move_of, parse_reply
-from referee.records.results import Fault
-from referee.records.specs import MatchSpec
+from referee.match.protocol.messages import encode, next_request, request_line
+from referee.match.protocol.replies import move_of, parse_reply
+from referee.match.spec import MatchSpec
 from referee.training.common import Observation
+from referee.valepaska.game.events import Event
+from referee.valepaska.game.moves import IllegalMoveError, Move
+from referee.valepaska.game.state import Game
 from referee.valepaska.messages import Message
 from referee.valepaska.observer import Observer
 

@@ -1,17 +1,17 @@
 """The referee's own rules, for bots that search or learn. docs/search.md describes these names.
 
-Bots get a copy of this package, so it keeps to Python 3.8 and imports only `referee.game`.
+Bots get a copy of this package, so it keeps to Python 3.8 and its standard library.
 """
 
 from __future__ import annotations
 
 from random import Random
 
-from referee.game.cards import DECK
-from referee.game.moves import IllegalMoveError, Move
-from referee.game.rules import PRESETS, TABLE_SIZES, Rules, legal_claims
-from referee.game.state import Game
-from referee.game.view import View
+from referee.valepaska.game.cards import DECK
+from referee.valepaska.game.moves import IllegalMoveError, Move
+from referee.valepaska.game.rules import PRESETS, TABLE_SIZES, Rules, legal_claims
+from referee.valepaska.game.state import Game
+from referee.valepaska.game.view import View
 from referee.valepaska.knowledge import Knowledge
 from referee.valepaska.messages import Message, reply, rules_from
 

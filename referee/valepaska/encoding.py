@@ -10,8 +10,8 @@ from operator import getitem
 from struct import Struct
 from typing import NamedTuple
 
-from referee.game.cards import DECK, SUITS, Card, Rank
-from referee.game.rules import CLAIM_ORDER
+from referee.valepaska.game.cards import DECK, SUITS, Card, Rank
+from referee.valepaska.game.rules import CLAIM_ORDER
 
 # The place in a row, for a rank or a card.
 RANK_OF = {name: CLAIM_ORDER.index(name[0]) for name in (*CLAIM_ORDER, *DECK)}
@@ -26,9 +26,9 @@ class Action(NamedTuple):
     cards: int = 0
 
 
-_PLAIN = ("accept", "challenge", "pass", "draw", "pick_up")
+_CARDLESS = ("accept", "challenge", "pass", "draw", "pick_up")
 ACTIONS = (
-    *map(Action, _PLAIN),
+    *map(Action, _CARDLESS),
     *(
         Action(kind, claim, cards)
         for claim in CLAIM_ORDER
@@ -93,7 +93,7 @@ class Offer:
 
     def __init__(self, actions: tuple[str, ...], claims: tuple[Rank, ...], most: int) -> None:
         self.claims = bytes(rank in claims for rank in CLAIM_ORDER)
-        self._plain = bytes(kind in actions for kind in _PLAIN)
+        self._cardless = bytes(kind in actions for kind in _CARDLESS)
         self._plays, self._sparest = (
             [
                 [_plays(held, most * legal, sparest) for held in range(len(SUITS) + 1)]
@@ -105,7 +105,7 @@ class Offer:
     def mask(self, held: bytes, sparest: int) -> bytes:
         plays = list(map(getitem, self._plays, held))
         plays[sparest] = self._sparest[sparest][held[sparest]]
-        return self._plain + b"".join(plays)
+        return self._cardless + b"".join(plays)
 
 
 class Hand:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from random import Random
 
-from referee.game.cards import DECK, Card
-from referee.game.rules import HAND_SIZE, Rules
-from referee.game.state import Game
-from referee.game.view import View
+from referee.valepaska.game.cards import DECK, Card
+from referee.valepaska.game.rules import HAND_SIZE, Rules
+from referee.valepaska.game.state import Game
+from referee.valepaska.game.view import View
+from referee.valepaska.hidden_cards import fill_in, rebuild
 from referee.valepaska.messages import Message, events_of, rules_of
 from referee.valepaska.routes import ASIDE, PILE, STOCK, TOP, Routes, Step
-from referee.valepaska.sampling import fill_in, rebuild
 
 
 class Knowledge:

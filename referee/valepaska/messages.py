@@ -5,11 +5,11 @@ from __future__ import annotations
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, get_args
 
-from referee.game.cards import sort_cards
-from referee.game.events import Draw, Event, GameStart, PickUp, Play
-from referee.game.moves import Move
-from referee.game.rules import CHOICES, PRESETS, Rules
-from referee.game.view import LastPlay, View
+from referee.valepaska.game.cards import sort_cards
+from referee.valepaska.game.events import Draw, Event, GameStart, PickUp, Play
+from referee.valepaska.game.moves import Move
+from referee.valepaska.game.rules import CHOICES, PRESETS, Rules
+from referee.valepaska.game.view import LastPlay, View
 
 if TYPE_CHECKING:
     Message = dict[str, Any]

@@ -11,10 +11,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from referee.game.cards import DECK
-from referee.game.events import Challenge, Draw, GameStart, Out, PickUp, Play, SetAside
-from referee.game.moves import IllegalMoveError, Move
-from referee.game.rules import CLAIM_ORDER, HAND_SIZE
 from referee.valepaska.encoding import (
     ACTIONS,
     FEATURES,
@@ -27,6 +23,10 @@ from referee.valepaska.encoding import (
     Offer,
     pack_table,
 )
+from referee.valepaska.game.cards import DECK
+from referee.valepaska.game.events import Challenge, Draw, GameStart, Out, PickUp, Play, SetAside
+from referee.valepaska.game.moves import IllegalMoveError, Move
+from referee.valepaska.game.rules import CLAIM_ORDER, HAND_SIZE
 from referee.valepaska.messages import Message, parsed, reply
 
 __all__ = ["ACTIONS", "FEATURES", "Observer"]
@@ -69,7 +69,7 @@ class Observer:
         self.action_mask = _NO_ACTIONS  # 1 for each of ACTIONS that is legal
         self._seat: int = hello["seat"]
         self._seats = [bytearray(_NOBODY) for _ in range(hello["players"])]
-        self._plain_moves = {
+        self._cardless_moves = {
             number: Move(self._seat, action.kind)
             for number, action in enumerate(ACTIONS)
             if not action.cards
@@ -92,8 +92,8 @@ class Observer:
 
     def move(self, action: int) -> Move:
         """What one of ACTIONS means now. Raises IllegalMoveError if the mask forbids it."""
-        if action in self._plain_moves and self.action_mask[action]:
-            return self._plain_moves[action]
+        if action in self._cardless_moves and self.action_mask[action]:
+            return self._cardless_moves[action]
         if not 0 <= action < len(ACTIONS):
             raise IllegalMoveError(f"the actions are 0 to {len(ACTIONS) - 1}, not {action}")
         chosen = ACTIONS[action]

@@ -14,7 +14,7 @@ from __future__ import annotations
 from math import log
 from typing import TYPE_CHECKING
 
-from referee.game.cards import Card
+from referee.valepaska.game.cards import Card
 
 # Places besides the seats. TOP is the last play, and PILE is what lies under it.
 STOCK, TOP, PILE, ASIDE = -4, -3, -2, -1

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import pytest
 
 from referee.arena.roster import read_roster
-from referee.config.arena import read_time
 from referee.errors import UsageError
+from referee.tournament.config.arena import read_time
 from tests.support.arena import invite
 from tests.support.cli import referee, write_config
 
@@ -80,7 +80,8 @@ def test_a_deadline_may_name_its_zone(written):
 
 
 def test_a_deadline_without_a_zone_is_local():
-    code = "from referee.config.arena import read_time; print(read_time('2031-05-17 09:00'))"
+    code = "from referee.tournament.config.arena import read_time\n"
+    code += "print(read_time('2031-05-17 09:00'))"
     environment = os.environ | {"TZ": "XXX-3"}
     printed = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
     assert printed == "2031-05-17 09:00:00+03:00\n"

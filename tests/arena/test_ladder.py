@@ -12,7 +12,7 @@ from referee.arena.register import Register
 from referee.arena.scores import BoardSummary, Rated, Scoreboard
 from referee.arena.turns import Turns, set_of
 from referee.arena.uploads import Uploads, Verdict
-from referee.records.specs import Bot, Program
+from referee.bots.bot import Bot, Program
 from referee.tournament.admission import Admitted
 from referee.tournament.planning import make_plan
 from tests.support.contest import contest

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.execution.test_cluster import scheduler, start_workers  # noqa: F401
+from tests.match.workers.test_cluster import scheduler, start_workers  # noqa: F401
 from tests.support.arena import BLUFFER, Arena
 from tests.support.cli import referee
 

@@ -5,7 +5,7 @@ import tarfile
 
 import pytest
 
-from tests.store.test_formats import FORMATS, holds
+from tests.results.store.test_formats import FORMATS, holds
 from tests.support.arena import Arena
 from tests.support.cli import referee
 

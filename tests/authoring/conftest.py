@@ -1,6 +1,6 @@
 import pytest
 
-from referee.submissions.samples import sample_folders
+from referee.bots.sample_bots import sample_folders
 from tests.support.submissions import write_folder
 
 

@@ -4,7 +4,7 @@ from glob import glob
 
 import pytest
 
-from referee.submissions.samples import sample_folders
+from referee.bots.sample_bots import sample_folders
 from tests.support.cli import referee, with_mounts
 from tests.support.submissions import write_folder, write_zip
 from tests.support.tools import need

@@ -3,10 +3,10 @@ import signal
 
 import pytest
 
-from referee.authoring.shared_deals import mean_score
-from referee.records.match import MatchResult
-from referee.records.results import Usage
-from referee.records.tally import Outcomes
+from referee.authoring.compare.shared_deals import mean_score
+from referee.match.game_record import Usage
+from referee.match.result import MatchResult
+from referee.match.tally import Outcomes
 from tests.support.cli import referee, start_referee, write_config
 from tests.support.submissions import write_folder
 from tests.support.tools import need

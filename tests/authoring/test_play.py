@@ -6,11 +6,11 @@ from subprocess import PIPE
 
 import pytest
 
-from referee.authoring.typed_moves import TypoError, read_move
-from referee.game.cards import DECK
-from referee.game.moves import Move
-from referee.game.rules import Rules
-from referee.game.state import Game
+from referee.valepaska.game.cards import DECK
+from referee.valepaska.game.moves import Move
+from referee.valepaska.game.rules import Rules
+from referee.valepaska.game.state import Game
+from referee.valepaska.words.typed_moves import TypoError, read_move
 from tests.support.cli import referee, start_referee, wait_until
 
 PROMPT = re.compile(r"(\[y/N\]|\[Y/n\]|(Open|Play) .*:) \Z")

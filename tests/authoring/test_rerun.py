@@ -7,10 +7,10 @@ from hashlib import sha256
 import pytest
 
 from referee.authoring.rerun import sandbox_like
+from referee.bots.entries.source import read_source
+from referee.bots.sample_bots import sample_folders
+from referee.results.store.database import FILE_NAME
 from referee.sandbox.cgroups import parent_cgroup
-from referee.store.database import FILE_NAME
-from referee.submissions.samples import sample_folders
-from referee.submissions.source import read_source
 from tests.support.cli import exported, referee, run_tournament
 from tests.support.tools import missing
 

@@ -5,7 +5,7 @@ from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
 from referee.authoring.schemas import schema_of
-from referee.submissions.samples import sample_folders
+from referee.bots.sample_bots import sample_folders
 from tests.support.cli import ROOT, exported, referee, run_tournament
 
 

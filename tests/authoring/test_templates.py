@@ -4,11 +4,11 @@ from functools import cache
 import pytest
 
 from referee.authoring.templates import language_named, write_template
+from referee.bots.entries.field import read_bot
+from referee.bots.languages.known import LANGUAGES
 from referee.errors import UsageError
-from referee.game.rules import PRESETS
-from referee.languages.known import LANGUAGES
 from referee.match.table import play_match
-from referee.submissions.field import read_bot
+from referee.valepaska.game.rules import PRESETS
 from tests.support.cli import referee
 from tests.support.table import builder, spec
 from tests.support.tools import need

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from benchmarks.tuning import VARIANTS, equal_play, measure, needle, simulate
-from referee.authoring.variants import read_params
+from referee.authoring.tune.variants import read_params
 from referee.errors import UsageError
 from tests.support.cli import referee, start_referee, write_config
 from tests.support.tools import need

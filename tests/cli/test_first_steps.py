@@ -11,7 +11,7 @@ from contextlib import suppress
 import pytest
 
 from referee import __version__
-from referee.submissions.samples import sample_folders
+from referee.bots.sample_bots import sample_folders
 from tests.support.cli import COMMAND, ROOT, referee, write_config
 from tests.support.tools import need
 

@@ -6,10 +6,10 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from referee.records.results import TICKS_PER_MS
-from referee.records.specs import Limits
+from referee.match.game_record import TICKS_PER_MS
 from referee.sandbox import procfs
 from referee.sandbox.cgroups import Cgroup, parent_cgroup
+from referee.sandbox.limits import Limits
 from tests.support.cli import exported, referee, start_referee, wait_until, write_config
 from tests.support.submissions import write_folder
 from tests.support.table import BAD_BOTS, bad_bot, bad_entry, bot_from, builder, faults, play

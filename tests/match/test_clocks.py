@@ -6,9 +6,9 @@ import time
 
 import pytest
 
-from referee.records.results import TICKS_PER_MS
-from referee.records.specs import Limits
+from referee.match.game_record import TICKS_PER_MS
 from referee.sandbox import procfs
+from referee.sandbox.limits import Limits
 from tests.support.cli import (
     exported,
     run_tournament,

@@ -1,7 +1,7 @@
 from collections import Counter
 
-from referee.game.cards import DECK
 from referee.match.deals import deal, dealer, shuffled_deck
+from referee.valepaska.game.cards import DECK
 from tests.support.table import spec
 
 

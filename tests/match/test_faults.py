@@ -4,16 +4,16 @@ import tracemalloc
 
 import pytest
 
-from referee.game.autopilot import autopilot
-from referee.game.events import Forfeit
-from referee.game.moves import Move
-from referee.game.rules import Rules
 from referee.match.players import Player
+from referee.match.process import BotProcess, NoReplyError, Watchdog
 from referee.match.recorded import dealt, step_through
 from referee.match.table import play_game, seated
-from referee.processes.log import Log
-from referee.processes.process import BotProcess, NoReplyError, Watchdog
-from referee.records.specs import MB, Limits
+from referee.sandbox.limits import MB, Limits
+from referee.sandbox.log import Log
+from referee.valepaska.game.autopilot import autopilot
+from referee.valepaska.game.events import Forfeit
+from referee.valepaska.game.moves import Move
+from referee.valepaska.game.rules import Rules
 from tests.support.table import PATIENT, bad_bot, builder, faults, play, spec
 
 HASTY = Limits(startup_ms=1000, bank_ms=400)

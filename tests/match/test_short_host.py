@@ -14,10 +14,10 @@ import pytest
 from msgspec.structs import replace
 
 from referee.errors import HostError, OverloadError, SubmissionError
-from referee.records.specs import MB, Limits
 from referee.sandbox import child, guardian, meter, procfs, shortage
 from referee.sandbox.base import Caps
 from referee.sandbox.cgroups import parent_cgroup
+from referee.sandbox.limits import MB, Limits
 from referee.sandbox.scratch import bytes_in_folders
 from tests.match.test_busy_host import crowded_core
 from tests.support.cli import COMMAND, exported, run_tournament, wait_until, write_config

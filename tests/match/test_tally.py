@@ -1,4 +1,4 @@
-from referee.game.rules import PRESETS
+from referee.valepaska.game.rules import PRESETS
 from tests.support.table import bad_bot, builder, play
 
 

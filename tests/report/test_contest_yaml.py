@@ -1,10 +1,10 @@
 """The published config gives an author the contest's own languages, and none of its paths."""
 
-from referee.config.settings import load_config
-from referee.records.languages import LanguageSettings
-from referee.records.specs import Bot, Program
+from referee.bots.bot import Bot, Program
+from referee.bots.languages.settings import LanguageSettings
 from referee.report.site.contest import contest_yaml
 from referee.tournament.admission import Admitted
+from referee.tournament.config.settings import load_config
 from referee.tournament.planning import make_plan
 from tests.support.contest import contest
 

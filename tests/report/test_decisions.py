@@ -64,6 +64,6 @@ def test_they_are_the_moves_of_the_games_and_enough_to_search_from(out):
 
 
 def test_results_of_format_1_have_them_too(tmp_path):
-    stored = ROOT / "tests/store/formats/1/results.sqlite.gz"
+    stored = ROOT / "tests/results/formats/1/results.sqlite.gz"
     (tmp_path / "results.sqlite").write_bytes(gzip.decompress(stored.read_bytes()))
     assert_are_the_bots_own_moves(exported(tmp_path, "--decisions"), exported(tmp_path))

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from referee.records.results import FAULT_KINDS, Fault
+from referee.match.game_record import FAULT_KINDS, Fault
 from referee.report.public import public_message, public_reason
 from referee.report.site.build import write_report
-from referee.store.reader import Store
-from referee.tournament.results import Results
+from referee.results.results import Results
+from referee.results.store.reader import Store
 from tests.support.cli import referee, run_tournament
 
 # In the first game of a match it prints a path. In the others it also hangs.
@@ -59,7 +59,7 @@ def test_nothing_quoted_is_retold(kind, message):
 
 
 def test_format_1_faults_are_quoted_only_in_private(tmp_path):
-    kept = Path(__file__).parents[1] / "store/formats/1/results.sqlite.gz"
+    kept = Path(__file__).parents[1] / "results/formats/1/results.sqlite.gz"
     (tmp_path / "results.sqlite").write_bytes(gzip.decompress(kept.read_bytes()))
     with Store(tmp_path) as store:
         public = text_of(write_report(Results(store), replays=99).index.parent)

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from referee.doctor.examine import Examination
-from referee.doctor.probes import Prober
+from referee.cli.doctor.examine import Examination
+from referee.cli.doctor.probes import Prober
 from referee.sandbox.choose import open_sandbox
 from referee.sandbox.guarantees import GUARANTEES, all_enforced_but
 from tests.match.test_busy_host import crowded_core

@@ -5,9 +5,9 @@ import sys
 import pytest
 from msgspec.structs import replace
 
-from referee.records.languages import LanguageSettings
-from referee.records.specs import MB, Limits
-from referee.submissions.field import read_bot
+from referee.bots.entries.field import read_bot
+from referee.bots.languages.settings import LanguageSettings
+from referee.sandbox.limits import MB, Limits
 from tests.support.submissions import write_folder
 from tests.support.table import BAD_BOTS, ISOLATING, PATIENT, bot_from, builder, faults, play
 from tests.support.tools import need

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from referee.doctor.examine import Examination
+from referee.cli.doctor.examine import Examination
 from referee.sandbox import child, landlock, nobody
 from referee.sandbox.base import NOBODY
 from tests.sandbox.test_trespass import PHASES, commons, worked_in_play  # noqa: F401

@@ -2,8 +2,8 @@ import resource
 
 import pytest
 
-from referee.languages.failures import known_cause
-from referee.records.specs import MB
+from referee.bots.languages.failures import known_cause
+from referee.sandbox.limits import MB
 from tests.support.submissions import write_folder
 from tests.support.table import ISOLATING, PATIENT, bot_from, builder
 

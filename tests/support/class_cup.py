@@ -8,13 +8,13 @@ from dataclasses import replace
 from functools import cache
 
 from benchmarks.synthetic import add_matches, plan_of
-from referee.config.settings import default_config
-from referee.records.plan import Finals, Kept
-from referee.records.specs import Bot, Excluded, Program
-from referee.store.writer import WritableStore
+from referee.bots.bot import Bot, Excluded, Program
+from referee.results.plan import Finals, Kept
+from referee.results.results import Results
+from referee.results.store.writer import WritableStore
 from referee.tournament.admission import Admitted
+from referee.tournament.config.settings import default_config
 from referee.tournament.finals import with_final
-from referee.tournament.results import Results
 
 _COURSE = "introduction_to_programming_2026"
 NAMES = sorted(

@@ -42,7 +42,7 @@ def worker_of(run):
     """The process id of a running referee's only worker."""
 
     def workers():
-        pids = procfs.running("referee.execution.worker")
+        pids = procfs.running("referee.match.workers.worker")
         return [pid for pid in pids if (found := procfs.stat(pid)) and found.parent == run.pid]
 
     return wait_until(workers)[0]

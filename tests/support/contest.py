@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 from dataclasses import replace
 
-from referee.config.settings import default_config
+from referee.tournament.config.settings import default_config
 from referee.tournament.contest import Contest, Machines
 from tests.support.table import PATIENT
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from referee.errors import HostError
 from referee.sandbox import procfs
-from referee.sandbox.docker_engine import engine
+from referee.sandbox.docker.engine import engine
 from tests.support.cli import ROOT, wait_until
 from tests.support.submissions import write_folder
 from tests.support.table import PATIENT, bot_from, builder

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from referee.config.packages import Packages
-from referee.records.packages import PackageSettings
+from referee.bots.dependencies.packages import PackageSettings
+from referee.tournament.config.packages import Packages
 from tests.support.submissions import write_folder, write_zip
 from tests.support.table import PATIENT, bot_from, builder
 from tests.support.tools import missing

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from referee.config.settings import default_config
-from referee.records.specs import Bot, Program
-from referee.records.tally import Outcomes
+from referee.bots.bot import Bot, Program
+from referee.match.tally import Outcomes
 from referee.tournament.admission import Admitted
+from referee.tournament.config.settings import default_config
 from referee.tournament.contest import Contest, Machines
 from referee.tournament.planning import make_plan
 from tests.support.contest import Transcript

@@ -4,14 +4,17 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from referee.builds.builder import Builder
-from referee.doctor.borrowed_image import borrowing_host
+from referee.bots.bot import Bot, Program
+from referee.bots.building.builder import Builder
+from referee.bots.entries.source import read_source
+from referee.bots.host_settings import HostSettings
+from referee.cli.doctor.borrowed_image import borrowing_host
 from referee.errors import HostError
-from referee.game.rules import Rules
+from referee.match.spec import MatchSpec
 from referee.match.table import play_match
-from referee.records.specs import Bot, HostSettings, Limits, MatchSpec, Program
 from referee.sandbox.choose import choose_sandbox, open_sandbox
-from referee.submissions.source import read_source
+from referee.sandbox.limits import Limits
+from referee.valepaska.game.rules import Rules
 from tests.support.cli import ROOT
 from tests.support.tools import missing
 

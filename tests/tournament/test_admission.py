@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from referee.errors import SubmissionError
-from referee.store.writer import WritableStore
+from referee.results.store.writer import WritableStore
 from referee.tournament.admission import Admitted
 from referee.tournament.history import History
 from referee.tournament.planning import make_plan

@@ -3,18 +3,18 @@ from contextlib import nullcontext
 
 import pytest
 
-from referee.config.settings import load_config
+from referee.bots.bot import Excluded
 from referee.errors import RefereeError, UsageError
-from referee.records.plan import Finals
-from referee.records.specs import Excluded
-from referee.store.writer import WritableStore
-from referee.tournament.balance import describe_sample
+from referee.results.naming import spec_of
+from referee.results.plan import Finals
+from referee.results.results import Results
+from referee.results.store.writer import WritableStore
+from referee.tournament.config.settings import load_config
 from referee.tournament.contest import Contest, Machines
 from referee.tournament.finals import with_final
 from referee.tournament.history import History
-from referee.tournament.naming import spec_of
+from referee.tournament.pairings.balance import describe_sample
 from referee.tournament.planning import check_plan_size
-from referee.tournament.results import Results
 from referee.tournament.run import RunOptions, run_tournament
 from tests.support.cli import quick_bots, referee, write_config
 from tests.support.contest import Transcript, contest

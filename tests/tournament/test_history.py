@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from referee.records.specs import Bot, Program
-from referee.store.writer import WritableStore
+from referee.bots.bot import Bot, Program
+from referee.results.store.writer import WritableStore
 from referee.tournament.admission import Admitted
 from referee.tournament.history import History
 from referee.tournament.planning import make_plan

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from referee.tournament.starter import copy_sample
+from referee.tournament.first_files import copy_sample
 from tests.support.cli import quick_bots, referee, run_tournament
 
 

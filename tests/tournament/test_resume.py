@@ -9,8 +9,8 @@ from random import Random
 import pytest
 
 from referee.errors import RefereeError
+from referee.results.store.reader import Store
 from referee.sandbox import procfs
-from referee.store.reader import Store
 from tests.support.cli import (
     exported,
     quick_bots,

@@ -5,18 +5,18 @@ import re
 import pytest
 from msgspec.structs import replace
 
-from referee.config.models import written_rules
-from referee.config.settings import load_config
 from referee.errors import UsageError
-from referee.game.autopilot import autopilot
-from referee.game.moves import Move
-from referee.game.rules import PRESETS, Rules
-from referee.store.reader import Store
-from referee.store.writer import WritableStore
+from referee.results.store.reader import Store
+from referee.results.store.writer import WritableStore
+from referee.tournament.config.models import written_rules
+from referee.tournament.config.settings import load_config
 from referee.tournament.history import History
 from referee.tournament.planning import plan_without_bots
 from referee.valepaska import deal
-from tests.store.test_formats import dump, restore
+from referee.valepaska.game.autopilot import autopilot
+from referee.valepaska.game.moves import Move
+from referee.valepaska.game.rules import PRESETS, Rules
+from tests.results.store.test_formats import dump, restore
 from tests.support.cli import exported, referee
 from tests.support.contest import contest
 

@@ -7,8 +7,8 @@ import venv
 
 import pytest
 
-from referee.execution.worker import tables_in
-from referee.records.specs import MB, Limits
+from referee.match.workers.worker import tables_in
+from referee.sandbox.limits import MB, Limits
 from tests.support.cli import exported, quick_bots, referee, run_tournament, write_config
 from tests.support.submissions import write_folder
 from tests.support.table import BAD_BOTS, bad_entry

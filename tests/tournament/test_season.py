@@ -7,9 +7,9 @@ import shlex
 
 import pytest
 
-from referee.config.settings import load_config
-from referee.game.rules import PRESETS
-from referee.tournament.starter import copy_sample
+from referee.tournament.config.settings import load_config
+from referee.tournament.first_files import copy_sample
+from referee.valepaska.game.rules import PRESETS
 from tests.support.cli import ROOT, referee
 
 BROKEN = "raise SystemExit('not finished')\n"

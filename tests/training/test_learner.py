@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 
-from referee.submissions.samples import sample_folders
+from referee.bots.sample_bots import sample_folders
 from referee.training import gym_env
 from tests.support.tools import missing
 from tests.training.playing import episode

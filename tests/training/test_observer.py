@@ -8,11 +8,11 @@ from random import Random
 import pytest
 from msgspec.structs import asdict
 
-from referee.game.cards import sort_cards
-from referee.game.rules import CLAIM_ORDER, PRESETS, Rules
-from referee.protocol.messages import next_request, request_line
+from referee.match.protocol.messages import next_request, request_line
 from referee.training import all_seats, env
 from referee.valepaska import IllegalMoveError, Knowledge, Move, deal
+from referee.valepaska.game.cards import sort_cards
+from referee.valepaska.game.rules import CLAIM_ORDER, PRESETS, Rules
 from referee.valepaska.messages import parsed
 from referee.valepaska.observer import ACTIONS, FEATURES, Observer
 from tests.training.playing import pick

@@ -7,10 +7,10 @@ from random import Random
 import numpy as np
 import pytest
 
+from referee.bots.sample_bots import sample_folders
 from referee.errors import SubmissionError
-from referee.submissions.samples import sample_folders
 from referee.training import env, gym_env
-from referee.training.samples import IN_PROCESS
+from referee.training.sample_bots import IN_PROCESS
 from referee.valepaska import IllegalMoveError
 from referee.valepaska.observer import Observer
 from tests.support.submissions import write_folder

@@ -7,11 +7,11 @@ from random import Random
 import msgspec
 import pytest
 
-from referee.game.cards import DECK, sort_cards
-from referee.game.events import GameStart
-from referee.protocol.messages import request_line
+from referee.match.protocol.messages import request_line
 from referee.valepaska import PRESETS, Game, Knowledge, Move, Rules, deal
-from tests.game.test_properties import SWITCHES, random_move
+from referee.valepaska.game.cards import DECK, sort_cards
+from referee.valepaska.game.events import GameStart
+from tests.valepaska.game.test_properties import SWITCHES, random_move
 
 
 def hello(game, seat):

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
+from referee.bots.sample_bots import sample_folders
 from referee.match.recorded import transcript
-from referee.submissions.samples import sample_folders
 from referee.valepaska import PRESETS, Rules
 from tests.support.table import bot_from, builder, faults, play, spec
 

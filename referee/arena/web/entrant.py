@@ -17,7 +17,7 @@ from referee.arena.web.site import Site, TheSite
 from referee.report.site.audience import Audience
 from referee.report.site.build import replay_page
 from referee.report.site.pages import Tournament
-from referee.store.reader import Store
+from referee.results.store.reader import Store
 
 router = APIRouter(prefix="/me", include_in_schema=False)
 

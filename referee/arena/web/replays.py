@@ -2,11 +2,11 @@
 
 from referee.arena.uploads import Refused
 from referee.arena.web.site import Site
-from referee.records.plan import PlannedMatch
 from referee.report.site.audience import Audience
 from referee.report.site.frames import Replay, replay_of
-from referee.store.reader import Store
-from referee.tournament.results import StoredGame
+from referee.results.plan import PlannedMatch
+from referee.results.results import StoredGame
+from referee.results.store.reader import Store
 
 
 def find_replay(site: Site, game: str, audience: Audience) -> Replay:

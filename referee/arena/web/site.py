@@ -14,7 +14,7 @@ from referee.arena.people import People
 from referee.arena.register import Register
 from referee.arena.scores import Scoreboard
 from referee.arena.uploads import Uploads
-from referee.config.arena import ArenaOptions
+from referee.tournament.config.arena import ArenaOptions
 
 Phase = Literal["ladder", "final", "over"]
 

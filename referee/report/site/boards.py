@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from referee.report.leaderboard import Leaderboard
-from referee.stats.finishes import Played
-from referee.stats.standings import Standing, head_to_head
+from referee.report.leaderboard.board import Leaderboard
+from referee.results.stats.finishes import Played
+from referee.results.stats.standings import Standing, head_to_head
 
 Data = dict[str, Any]
 

@@ -10,20 +10,20 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from referee.audit.bundle import BUNDLE, write_bundle
 from referee.errors import UsageError
-from referee.game.rules import Rules
-from referee.records.plan import PlannedMatch
-from referee.report.leaderboard import Leaderboard
+from referee.report.leaderboard.board import Leaderboard
 from referee.report.site.audience import ORGANISER, PUBLIC, Audience
+from referee.report.site.chosen_replays import Pick, choose_replays
 from referee.report.site.contest import audit, contest_yaml, scope, verify_command
 from referee.report.site.folder import replacing
 from referee.report.site.frames import Replay, replay_of, stored_replay
 from referee.report.site.pages import Pages, Tournament, game_summary, page_key
-from referee.report.site.sample import Pick, choose_replays
 from referee.report.site.scripts import as_one_file, data_script, static_files
-from referee.store.database import FILE_NAME
-from referee.tournament.results import Results, StoredGame
+from referee.results.plan import PlannedMatch
+from referee.results.results import Results, StoredGame
+from referee.results.store.database import FILE_NAME
+from referee.tournament.audit.bundle import BUNDLE, write_bundle
+from referee.valepaska.game.rules import Rules
 
 Files = Iterator[tuple[str, bytes]]  # each a path in a site, and its content
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 from msgspec.structs import asdict
 
-from referee.audit.bundle import BUNDLE
-from referee.dependencies.known import registry_for
-from referee.game.rules import PRESETS, Rules
-from referee.records.packages import of_language
-from referee.records.plan import Plan
-from referee.report.leaderboard import Leaderboard
+from referee.bots.dependencies.known import registry_for
+from referee.bots.dependencies.packages import of_language
+from referee.report.leaderboard.board import Leaderboard
+from referee.results.plan import Plan
+from referee.results.results import Results
 from referee.sandbox.guarantees import GUARANTEES
 from referee.text import count, listing
-from referee.tournament.results import Results
+from referee.tournament.audit.bundle import BUNDLE
+from referee.valepaska.game.rules import PRESETS, Rules
 
 Facts = dict[str, str]
 

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from referee.audit.bundle import BUNDLE
 from referee.errors import RefereeError
+from referee.tournament.audit.bundle import BUNDLE
 
 _SIGN_OF_A_REPORT = "data/tournament.js"
 

@@ -8,18 +8,18 @@ from itertools import chain
 
 from msgspec import Struct
 
-from referee.game.cards import Card, Rank
-from referee.game.events import Challenge, Event, Play
-from referee.game.moves import is_lie
-from referee.game.rules import Rules
-from referee.game.state import Game
+from referee.match.game_record import TICKS_PER_MS, Fault, FaultKind, GameRecord
 from referee.match.recorded import dealt, step_through
-from referee.records.results import TICKS_PER_MS, Fault, FaultKind, GameRecord
-from referee.report.narration import narrate
 from referee.report.public import public_message
 from referee.report.site.audience import Audience
+from referee.results.results import Results, StoredGame
 from referee.text import one_line, printable
-from referee.tournament.results import Results, StoredGame
+from referee.valepaska.game.cards import Card, Rank
+from referee.valepaska.game.events import Challenge, Event, Play
+from referee.valepaska.game.moves import is_lie
+from referee.valepaska.game.rules import Rules
+from referee.valepaska.game.state import Game
+from referee.valepaska.words.narration import narrate
 
 FACE_DOWN = "??"
 

@@ -19,20 +19,20 @@ from statistics import median
 
 from msgspec import Struct
 
-from referee.records.results import Fault
-from referee.records.specs import Excluded
-from referee.report.details import BotDetails, FaultAt, gather_details
-from referee.report.details_data import exact_details
-from referee.report.leaderboard import Leaderboard
+from referee.bots.bot import Excluded
+from referee.match.game_record import Fault
+from referee.report.leaderboard.board import Leaderboard
+from referee.report.leaderboard.details import BotDetails, FaultAt, gather_details
+from referee.report.leaderboard.details_data import exact_details
 from referee.report.public import public_message, public_reason
 from referee.report.site.audience import Audience
 from referee.report.site.boards import Data, board_data, final_data, row_data, since_data
+from referee.report.site.chosen_replays import lost, won
 from referee.report.site.contest import Facts, caveats, contest_yaml, scope, terms
 from referee.report.site.frames import Replay
 from referee.report.site.remarks import Remarks
-from referee.report.site.sample import lost, won
+from referee.results.results import Results
 from referee.text import printable
-from referee.tournament.results import Results
 
 
 class Tournament(Struct):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from statistics import median
 
-from referee.report.details import BotDetails
+from referee.report.leaderboard.details import BotDetails
 from referee.text import count
 
 # A habit stands out when it is this many times the median, and also this much more in a game.

@@ -1,0 +1,1 @@
+"""`referee check`: does a bot keep to the protocol and the limits?"""

@@ -1,0 +1,1 @@
+"""`referee compare`: is one bot better than another?"""

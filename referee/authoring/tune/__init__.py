@@ -1,0 +1,1 @@
+"""`referee tune`: which arguments make a bot play best?"""

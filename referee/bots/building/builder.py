@@ -1,0 +1,257 @@
+"""Turning programs into something that this machine can start, once each."""
+
+import os
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from pathlib import Path
+
+import msgspec
+
+from referee.bots.bot import Program
+from referee.bots.building.attempts import built_once
+from referee.bots.building.cache import Cache, disk_errors, is_whole, list_files, write_whole
+from referee.bots.building.command import build_caps, run_build, settle
+from referee.bots.building.full_disk import check_engine_room, check_room
+from referee.bots.building.missing import explain_build
+from referee.bots.building.rules_kit import with_rules_kit
+from referee.bots.building.runtime import Runtime
+from referee.bots.building.sources import MissingSourceError, read_archive
+from referee.bots.building.supplies import Supplies, Supply
+from referee.bots.building.toolchains import RUNTIME_VARIABLES, Toolchains, find_toolchains
+from referee.bots.dependencies.packages import PackageSettings
+from referee.bots.entries.source import unpack
+from referee.bots.host_settings import HostSettings
+from referee.bots.languages.known import Language, languages_with
+from referee.bots.languages.settings import LanguageSettings
+from referee.errors import HostError, SubmissionError
+from referee.sandbox.base import Caps, Confined, Launch, Sandbox
+from referee.sandbox.choose import open_sandbox
+from referee.sandbox.limits import Limits
+from referee.sandbox.scratch import remove_folder
+
+__all__ = ["Builder", "Built", "MissingSourceError", "usual_image"]
+
+
+@dataclass(frozen=True)
+class Built:
+    sandbox: Sandbox
+    launch: Launch
+    program: Program
+    language: Language | None
+    supply: Supply = field(compare=False)  # it also keeps the lease on the build alive
+
+    def start(self) -> Confined:
+        return self.sandbox.start(self.launch)
+
+    def try_out(self) -> None:
+        """An image can be one that the engine will not start, which must not stop a tournament."""
+        try:
+            confined = self.start()
+        except HostError as error:
+            from referee.sandbox.docker.engine import engine, engine_errors, is_refusal
+
+            if not is_refusal(error):
+                raise
+            with engine_errors():
+                engine().ping()
+            check_engine_room(str(error), self.launch.caps)
+            raise SubmissionError(f"its container does not start. {error}") from None
+        confined.close()
+        confined.close_pipes()
+
+
+def usual_image(language: Language) -> str | None:
+    """An earlier default serves on a machine that has only that."""
+    if not (language.image and language.earlier_images):
+        return language.image
+    from referee.sandbox.docker.engine import image_id  # slow to import
+
+    return next(filter(image_id, (language.image, *language.earlier_images)), language.image)
+
+
+class Builder:
+    """Builds are cached by the source's digest, its commands, its packages and its tools."""
+
+    def __init__(self, host: HostSettings) -> None:
+        self.host = host
+        self._languages = languages_with(host.languages)
+        self._cache = Cache()
+        self._hidden = (*host.hidden, str(self._cache.folder), os.path.expanduser("~"))
+        self._supplies = Supplies(host.packages, self._cache)
+        self._built: dict[tuple[Program, Limits], Built] = {}
+
+    @cached_property
+    def toolchains(self) -> Toolchains:
+        with disk_errors():
+            return find_toolchains(self.host.languages, self._cache.folder)
+
+    def add_source(self, digest: str, archive: bytes) -> None:
+        with disk_errors():
+            write_whole(self._cache.source(digest), archive)
+
+    def unguarded(self) -> tuple[str, ...]:
+        """The guarantees that the sandbox lacks here. Raises HostError if it does not work."""
+        levels = open_sandbox(self.host.sandbox, self._hidden).guarantees()
+        return tuple(name for name, level in levels.items() if level == "absent")
+
+    def uses_docker(self, program: Program) -> bool:
+        return program.needs_docker or self.host.sandbox == "docker"
+
+    def sandbox_for(self, program: Program) -> Sandbox:
+        name = "docker" if self.uses_docker(program) else self.host.sandbox
+        return open_sandbox(name, self._hidden)
+
+    def lack(self, program: Program) -> str | None:
+        """What this machine would need before it could run the program, and how to get it."""
+        if not self.uses_docker(program):
+            return self.toolchains.lack(program)
+        from referee.sandbox.docker.engine import image_id  # slow to import
+
+        try:
+            self.sandbox_for(program)
+        except HostError as error:
+            return f"it needs Docker. {error}"
+        image = self._image(program)
+        if image and image_id(image) is None:
+            return f"Docker has no image {image}. Run `docker pull {image}`, or build or load it."
+        return None
+
+    def pinned_packages(self, earlier: PackageSettings | None) -> PackageSettings:
+        """The organiser's packages with exact versions, which stay those of an `earlier` run."""
+
+        def runtime(language: str) -> Runtime:
+            program = Program(language=language, run=("python3",))
+            if language == "python" and (lack := self.lack(program)):
+                raise HostError(f"Cannot provide Python packages: {lack}")
+            return self._runtime(program)
+
+        with disk_errors():
+            return self._supplies.pinned(earlier, runtime)
+
+    def pinned(self, program: Program) -> Program:
+        """As it is to be stored: with all that could change under the same name made exact."""
+        program = self.pinned_image(program)
+        if program.packages is not None or not self.host.packages.fetch or self.lack(program):
+            return program
+        with disk_errors():
+            packages = self._supplies.resolve(program, self._runtime(program))
+        return msgspec.structs.replace(program, packages=packages)
+
+    def pinned_image(self, program: Program) -> Program:
+        """With its image named by id, so that a new image under the old name is another bot."""
+        if program.image is None or self.lack(program):
+            return program
+        from referee.sandbox.docker.engine import image_id
+
+        return msgspec.structs.replace(program, image=image_id(program.image))
+
+    def build(self, program: Program, limits: Limits, *, afresh: bool = False) -> Built:
+        """Raises SubmissionError, or MissingSourceError until `add_source` has been called."""
+        if afresh or (program, limits) not in self._built:
+            with disk_errors():
+                if lack := self.lack(program):
+                    raise SubmissionError(lack)
+                supply = self._supplies.for_bot(program, self._runtime(program))
+                launch = with_rules_kit(self._build(program, supply, limits, afresh), supply)
+            language = self._languages.get(program.language or "")
+            built = Built(self.sandbox_for(program), launch, program, language, supply)
+            self._built[program, limits] = built
+        return self._built[program, limits]
+
+    def _image(self, program: Program) -> str | None:
+        if program.image or program.dockerfile or program.language is None:
+            return program.image
+        settings = self.host.languages.get(program.language, LanguageSettings())
+        return settings.image or usual_image(self._languages[program.language])
+
+    def _runtime(self, program: Program) -> Runtime:
+        image = self._image(program) if self.uses_docker(program) else None
+        sandbox = partial(self.sandbox_for, program)
+        return Runtime(program, self.host, image, sandbox, lambda: self.toolchains, self._cache)
+
+    def _build(self, program: Program, supply: Supply, limits: Limits, afresh: bool) -> Launch:
+        caps = Caps(limits.memory, limits.processes, limits.disk)
+        launch = Launch(
+            program.run,
+            None,
+            caps,
+            readable=self.host.read_only,
+            runtime_variables=RUNTIME_VARIABLES,
+        )
+        tools: object
+        if program.dockerfile:
+            return replace(launch, image=self._build_image(program, limits, afresh))
+        if self.uses_docker(program):
+            from referee.sandbox.docker.engine import image_id
+
+            image = self._image(program)
+            if image is None:
+                raise SubmissionError("Docker needs its `language` or an `image` to run it in")
+            tools = image_id(image)
+            launch = replace(launch, image=tools)
+        else:
+            tools = self.toolchains.fingerprint(program)
+            launch = self.toolchains.prepare(launch, program)
+        if program.source is None:
+            return launch
+
+        def make(folder: Path) -> None:
+            self._unpack(program, folder)
+            supply.link(folder)
+            if program.build:
+                self._run_build(program, supply, replace(launch, folder=folder), limits)
+
+        def finish(folder: Path) -> None:
+            settle(folder, program.run[0] if program.run else None)
+            if program.language == "python" and any(
+                name.endswith(".py") and name not in program.run for name in supply.files.names
+            ):
+                supply.runtime.compile_modules(folder)
+            list_files(folder)
+
+        sandbox = self.sandbox_for(program).name
+        identity = (program, sandbox, tools, self.host.read_only, supply.identity)
+        with self._cache.locked("builds", *identity) as stem:
+            limited = limits if program.build else None
+            folder = built_once(stem, limited, afresh, make, is_whole, finish)
+        return supply.attach(replace(launch, folder=folder))
+
+    def _run_build(self, program: Program, supply: Supply, launch: Launch, limits: Limits) -> None:
+        assert program.build is not None and launch.folder is not None
+        folder, caps = launch.folder, build_caps(limits)
+        launch = replace(launch, command=("/bin/sh", "-c", program.build), caps=caps, building=True)
+        if not self.uses_docker(program):
+            launch = self.toolchains.prepare(launch, program)
+        launch = with_rules_kit(supply.attach(launch), supply)
+        try:
+            run_build(self.sandbox_for(program), launch, limits.build_ms / 1000)
+        except SubmissionError as error:
+            check_room(folder, str(error), caps)
+            raise SubmissionError(explain_build(str(error), supply)) from None
+        check_room(folder, "", caps)  # not every command notices
+
+    def _build_image(self, program: Program, limits: Limits, afresh: bool) -> str:
+        from referee.bots.building.dockerfile import build_image
+        from referee.sandbox.docker.engine import image_id
+
+        def tag(folder: Path) -> str:
+            return f"referee-bot:{folder.name}"
+
+        def make(folder: Path) -> None:
+            self._unpack(program, folder)
+            caps = build_caps(limits)
+            try:
+                build_image(folder, tag(folder), caps, limits.build_ms / 1000, self.host)
+            except SubmissionError as error:
+                check_engine_room(str(error), caps)
+                raise
+
+        def exists(folder: Path) -> bool:
+            return image_id(tag(folder)) is not None
+
+        with self._cache.locked("builds", program, self.host.build_network) as stem:
+            return tag(built_once(stem, limits, afresh, make, exists, remove_folder))
+
+    def _unpack(self, program: Program, folder: Path) -> None:
+        assert program.source is not None
+        unpack(read_archive(self._cache, program.source), folder)

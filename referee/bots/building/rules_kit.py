@@ -1,0 +1,79 @@
+"""Giving `referee.valepaska` to the bots that import it.
+
+They get a copy of that package, and nothing else of the referee or its surroundings.
+All other bots start exactly as they would without it.
+"""
+
+import hashlib
+import re
+from dataclasses import replace
+from functools import cache
+from itertools import chain
+from pathlib import Path
+
+from referee.bots.building.cache import write_whole
+from referee.bots.building.command import settle
+from referee.bots.building.sources import python_files
+from referee.bots.building.supplies import Supply
+from referee.bots.dependencies.registry import with_variables
+from referee.sandbox.base import Launch
+
+_PACKAGE = Path(__file__).resolve().parents[2]
+_IMPORTS_IT = re.compile(rb"referee\.valepaska|from\s+referee\s+import[\s\w,(\\]{1,200}valepaska")
+_OWN_MODULE = re.compile(r"(^|/)referee(/.*)?\.py$")
+
+
+def with_rules_kit(launch: Launch, supply: Supply) -> Launch:
+    if not _is_wanted(supply):
+        return launch
+    folder = str(_installed(supply, launch.image))
+    earlier = dict(launch.variables).get("PYTHONPATH") or _python_path_of(launch.image)
+    launch = with_variables(launch, PYTHONPATH=f"{folder}:{earlier}" if earlier else folder)
+    return replace(launch, readable=(*launch.readable, folder))
+
+
+def _is_wanted(supply: Supply) -> bool:
+    program = supply.program
+    texts = iter([program.commands.encode(errors="replace")])
+    if program.source:
+        is_linked = (program.build or "").endswith(".build/referee")  # its folder is that package
+        if is_linked or any(map(_OWN_MODULE.search, supply.files.names)):
+            return False
+        texts = chain(texts, python_files(program, supply.runtime.cache))
+    return any(map(_IMPORTS_IT.search, texts))
+
+
+def _installed(supply: Supply, image: str | None) -> Path:
+    """Compiled for the bot's Python, unless that is in an image of its own, which nobody vets."""
+    runtime, files = supply.runtime, _files()
+    python = None if supply.program.needs_docker else (runtime.python, image)
+    digest = hashlib.sha256(repr(files).encode()).hexdigest()
+
+    def fill(draft: Path) -> None:
+        for name, content in files.items():
+            write_whole(draft / "referee" / name, content)
+        settle(draft, None)
+        if python:
+            runtime.compile_modules(draft)
+
+    return runtime.cache.kept("packages", (digest, python), fill)
+
+
+@cache
+def _files() -> dict[str, bytes]:
+    patterns = ("__init__.py", "valepaska/*.py", "valepaska/game/*.py")
+    paths = sorted(path for pattern in patterns for path in _PACKAGE.glob(pattern))
+    files = {str(path.relative_to(_PACKAGE)): path.read_bytes() for path in paths}
+    files["valepaska/game/structs.py"] = files.pop("valepaska/game/stdlib_structs.py")
+    return files
+
+
+def _python_path_of(image: str | None) -> str | None:
+    if image is None:
+        return None
+    from referee.sandbox.docker.engine import engine, engine_errors  # slow to import
+
+    with engine_errors():
+        config = engine().inspect_image(image)["Config"] or {}
+    variables: dict[str, str] = dict(line.partition("=")[::2] for line in config.get("Env") or ())
+    return variables.get("PYTHONPATH")

@@ -1,0 +1,215 @@
+"""Finding this machine's interpreters and compilers, so that sandboxes can show just those.
+
+A tool is looked up when a bot first needs it, and once in each process.
+"""
+
+import hashlib
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from referee.bots.bot import Program
+from referee.bots.building.cache import write_whole
+from referee.bots.building.installed import Installed, is_system, locate
+from referee.bots.languages.failures import not_installed
+from referee.bots.languages.known import BUILD_TOOLS, LANGUAGES, languages_with
+from referee.bots.languages.language import Language, Tool
+from referee.bots.languages.settings import LanguageSettings
+from referee.errors import HostError
+from referee.sandbox.base import SYSTEM_PATH, Launch
+
+RUNTIME_VARIABLES = tuple(item for each in LANGUAGES.values() for item in each.variables.items())
+
+_FIRST_WORD = re.compile(r"(?:^|[;&|\n(])[\s!]{0,40}(?:exec )?([^\s;&|()]+)")
+OTHER_PYTHON = re.compile(r"(/usr(/local)?/bin/)?python[\d.]*")
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
+
+
+@dataclass(frozen=True)
+class ToolPaths:
+    """What a sandbox is shown of some tools."""
+
+    readable: tuple[str, ...]
+    path: tuple[str, ...]
+
+
+class Programs(Mapping[str, str]):
+    """The real programs, by the plain names that commands use."""
+
+    def __init__(self, tools: Iterable[Tool], chosen: Mapping[str, str]) -> None:
+        self.tools: dict[str, Tool] = {}
+        for tool in tools:
+            for name in tool.names:
+                self.tools.setdefault(name, tool)
+        self.chosen = chosen
+        self._installed: dict[Tool, Installed | None] = {}
+
+    def installed(self, name: str) -> Installed | None:
+        tool = self.tools[name]
+        if tool not in self._installed:
+            self._installed[tool] = locate(tool, self.chosen.get(tool.name))
+        return self._installed[tool]
+
+    def __getitem__(self, name: str) -> str:
+        installed = self.installed(name)
+        return (installed.programs if installed else {})[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in self.tools if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+class Toolchains:
+    def __init__(self, settings: Mapping[str, LanguageSettings], cache: Path) -> None:
+        self.languages = languages_with(settings)
+        self._cache = cache
+        self._shown: dict[tuple[str, ...], ToolPaths] = {}
+        chosen = {
+            _replaced(self.languages[key], said.tool): (key, said.tool)
+            for key, said in settings.items()
+            if said.tool
+        }
+        tools = [tool for language in self.languages.values() for tool in language.tools]
+        paths = {name: path for name, (_, path) in chosen.items()}
+        self.programs = Programs([*tools, *BUILD_TOOLS], paths)
+        for name, (key, path) in chosen.items():
+            if name not in self.programs:
+                title = self.languages[key].title
+                raise HostError(f"The config names {path} for {title}, but it does not run.")
+
+    def prepare(self, launch: Launch, program: Program) -> Launch:
+        """The launch of a build or a bot, with what it needs of this machine's tools."""
+        language = self.languages.get(program.language or "")
+        command = launch.command
+        if not launch.building:
+            command = (*self._starter(program.run[0]), *program.run[1:])
+        if launch.building or language is None or not _starts_as_usual(program, language):
+            shown = self.show(self.programs.tools)  # a script may call any
+            owners = list(self.languages.values())
+        else:
+            # A compiled program may need its compiler's libraries, but not another runtime's.
+            names = [tool.name for tool in language.tools]
+            shown = self.show([program.run[0]] if program.run[0] in names else names)
+            owners = [language]
+        own = (path for owner in owners for path in owner.read_only)
+        readable = (*launch.readable, *shown.readable, *own)
+        if command[0].startswith(str(self._cache)):
+            readable += (str(Path(command[0]).parents[1]),)
+        return replace(launch, command=command, readable=readable, path=(*launch.path, *shown.path))
+
+    def _starter(self, word: str) -> tuple[str, ...]:
+        """What stands for a command's first word, so that it finds no library of this machine's."""
+        if word in self.programs:
+            installed = self._installed(word)
+            assert installed is not None
+            options = installed.options if word == self.programs.tools[word].name else ()
+            return (installed.programs[word], *options)
+        python = OTHER_PYTHON.fullmatch(word) and shutil.which(word, path=SYSTEM_PATH)
+        if python and python != self.programs.chosen.get("python3"):
+            return (f"{_empty_environment(python, self._cache)}/bin/python3",)
+        return (word,)
+
+    def _installed(self, name: str) -> Installed | None:
+        """As bots get it: Python is in an empty virtual environment, unless the config names it."""
+        found = self.programs.installed(name)
+        if found and "python3" in found.programs and "python3" not in self.programs.chosen:
+            root = _empty_environment(found.programs["python3"], self._cache)
+            programs = {name: f"{root}/bin/{name}" for name in found.programs}
+            return Installed(programs, (*found.readable, str(root)))
+        return found
+
+    def show(self, names: Iterable[str]) -> ToolPaths:
+        key = tuple(names)
+        if key not in self._shown:
+            found = list(filter(None, map(self._installed, key)))
+            programs = {name: path for each in found for name, path in each.programs.items()}
+            elsewhere = (path for path in programs.values() if not is_system(path))
+            folders = tuple(dict.fromkeys(map(os.path.dirname, elsewhere)))
+            shims = _write_shims(programs, folders, self._cache)
+            readable = dict.fromkeys(path for each in found for path in each.readable)
+            self._shown[key] = ToolPaths((*readable, *shims), (*shims, *folders))
+        return self._shown[key]
+
+    def lack(self, program: Program) -> str | None:
+        missing = [name for name in self.used_by(program) if name not in self.programs]
+        return not_installed(missing[0]) if missing else None
+
+    def fingerprint(self, program: Program) -> list[tuple[str, int]]:
+        """Changes when a tool that the program uses does."""
+        names = self.used_by(program)
+        if program.build and (language := self.languages.get(program.language or "")):
+            names += [tool.name for tool in language.tools[:1]]  # Make calls it unseen
+        paths = filter(None, map(self.programs.get, names))
+        return [(path, os.stat(path).st_mtime_ns) for path in paths]
+
+    def used_by(self, program: Program) -> list[str]:
+        """The known tools with which one of its commands begins."""
+        build = program.build or ""
+        steps = [] if "PATH=" in build else _FIRST_WORD.findall(_QUOTED.sub("''", build))
+        used = dict.fromkeys([*steps, *program.run[:1]])
+        return [name for name in used if name in self.programs.tools]
+
+
+def find_toolchains(settings: Mapping[str, LanguageSettings], cache: Path) -> Toolchains:
+    """Raises HostError if a tool that the config names does not run."""
+    return Toolchains(settings, cache)
+
+
+def _replaced(language: Language, chosen: str) -> str:
+    """The name of the tool that the config's `interpreter` stands for."""
+    names = [tool.name for tool in language.tools]
+    name = os.path.basename(chosen)
+    return name if name in names or not names else names[0]
+
+
+def _starts_as_usual(program: Program, language: Language) -> bool:
+    if language.starts_others:
+        return False
+    usual = [recipe.run[0] for recipe in language.recipes]
+    built = program.run[0].startswith(("./target/release/", "./.build/"))
+    return program.run[0] in usual or (built and "./bot" in usual)
+
+
+def _empty_environment(python: str, cache: Path) -> Path:
+    """A virtual environment without packages. Unlike `-S`, it holds for a bot's own children."""
+    python = os.path.realpath(python)
+    root = cache / "tools" / hashlib.sha256(os.fsencode(python)).hexdigest()[:16]
+    (root / "bin").mkdir(parents=True, exist_ok=True)
+    for folder in (root, root / "bin"):
+        folder.chmod(0o755)
+    for name in ("python", "python3", os.path.basename(python)):
+        with suppress(FileExistsError):
+            (root / "bin" / name).symlink_to(python)
+    settings = f"home = {os.path.dirname(python)}\ninclude-system-site-packages = false\n"
+    if not (root / "pyvenv.cfg").exists():  # a sandbox may be showing this very file
+        write_whole(root / "pyvenv.cfg", os.fsencode(settings), 0o644)
+    return root
+
+
+def _write_shims(programs: dict[str, str], folders: tuple[str, ...], cache: Path) -> list[str]:
+    """A folder for the programs that PATH would not find by their plain names, if there are any.
+
+    They are scripts, since a link to a virtual environment's Python would lose the environment.
+    """
+    path = ":".join((*folders, SYSTEM_PATH))
+    scripts = {
+        name: f'#!/bin/sh\nexec {shlex.quote(program)} "$@"\n'
+        for name, program in programs.items()
+        if program != shutil.which(name, path=path)
+    }
+    if not scripts:
+        return []
+    folder = cache / "tools" / hashlib.sha256(repr(scripts).encode()).hexdigest()[:16]
+    folder.mkdir(parents=True, exist_ok=True)
+    folder.chmod(0o755)
+    for name, script in scripts.items():
+        if not (folder / name).exists():
+            write_whole(folder / name, os.fsencode(script), 0o755)
+    return [str(folder)]

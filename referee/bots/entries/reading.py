@@ -1,0 +1,141 @@
+"""From one upload to the programs that it may be, with a warning where there was a choice."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from referee import text
+from referee.bots.entries.entry import Entry
+from referee.bots.entries.manifest import read_manifest
+from referee.bots.entries.mending import mend
+from referee.bots.entries.platforms import read_label
+from referee.bots.entries.source import Source, source_of
+from referee.bots.entries.unpacking import uploads
+from referee.bots.entries.unpacking.archives import Unopenable, kind_by_name
+from referee.bots.entries.unpacking.listing import show
+from referee.bots.entries.unpacking.uploads import Candidate, Contents, Upload
+from referee.bots.languages.known import Languages
+from referee.bots.recognition.recognise import Recognised, recognise
+from referee.errors import SubmissionError
+
+_MAX_NAMED = 5
+
+
+@dataclass(frozen=True)
+class _Reading:
+    source: Source
+    found: Recognised
+
+
+def read_upload(
+    upload: Upload, entry: Entry, keep: Callable[[Source], None], languages: Languages
+) -> Recognised:
+    """`keep` gets the source of each program. Raises SubmissionError."""
+
+    def read(contents: Contents, entry: Entry = entry) -> _Reading:
+        source = source_of(contents)
+        manifest = read_manifest(source)
+        found = recognise(
+            source,
+            languages,
+            language=entry.language or manifest.language,
+            build=manifest.build if entry.build is None else entry.build,
+            run=entry.run or manifest.run or (),
+            image=entry.image,
+        )
+        return _Reading(source, found)
+
+    def mended(candidate: Candidate) -> Contents:
+        if isinstance(candidate.contents, SubmissionError):
+            raise candidate.contents
+        return mend(candidate.contents, languages)
+
+    # In turn, so that few of them are in memory at a time.
+    candidates = uploads.candidates(upload, entry.commands)
+    failures: dict[str, str] = {}
+    readings: list[_Reading] = []
+    outline = None
+    for candidate in candidates:
+        try:
+            chosen = read(contents := mended(candidate))
+        except SubmissionError as error:
+            failures.setdefault(_title(candidate), f"{error}{_download_hint(candidate)}")
+            continue
+        title, outline = _title(candidate, chosen), _outline(candidate)
+        passed_over = list(failures)
+        for other in candidates:
+            try:
+                # Without the entry's `run`, by which any files would pass for a bot.
+                rival = read(mended(other), Entry.model_construct())
+            except Unopenable:
+                passed_over.append(_title(other))
+            except SubmissionError:
+                continue
+            else:
+                if not set(rival.source.files.values()) <= set(chosen.source.files.values()):
+                    passed_over.append(_title(other))
+        if passed_over:
+            chosen = _warned(
+                chosen,
+                f"{title} is played, and {_some(passed_over)} passed over. "
+                "If that is wrong, send only the bot.",
+            )
+        readings.append(chosen)
+        if contents is not candidate.contents and isinstance(candidate.contents, Contents):
+            with suppress(SubmissionError):
+                readings.append(read(candidate.contents))
+        break
+
+    # What a stored run may have played, and what may work where the reading above does not.
+    with suppress(SubmissionError):
+        plain = uploads.plain_contents(upload, entry.commands)
+        if plain and plain.outline != outline:
+            readings.append(read(plain))
+    if not readings:
+        raise SubmissionError(_explain(failures))
+    for reading in readings:
+        keep(reading.source)
+    programs = dict.fromkeys(each for reading in readings for each in reading.found.programs)
+    return replace(readings[0].found, programs=tuple(programs))
+
+
+def _outline(candidate: Candidate) -> object:
+    return isinstance(candidate.contents, Contents) and candidate.contents.outline
+
+
+def _warned(reading: _Reading, warning: str) -> _Reading:
+    found = replace(reading.found, warnings=(warning, *reading.found.warnings))
+    return _Reading(reading.source, found)
+
+
+def _title(candidate: Candidate, reading: _Reading | None = None) -> str:
+    """Its archive, or else a file that stands for it."""
+    if candidate.archive or not isinstance(candidate.contents, Contents):
+        return show(candidate.archive) if candidate.archive else "the upload"
+    if reading and (main := reading.found.programs[0].main):
+        return show((main,))
+    files = candidate.contents.files
+    return show(min(files, key=lambda p: (bool(kind_by_name(p[-1])), uploads.is_paperwork(p), p)))
+
+
+def _some(titles: list[str]) -> str:
+    more = [f"{len(titles) - _MAX_NAMED} more"] if titles[_MAX_NAMED:] else []
+    return f"{text.listing(titles[:_MAX_NAMED] + more)} {'are' if titles[1:] else 'is'}"
+
+
+def _explain(failures: dict[str, str]) -> str:
+    if len(failures) == 1:
+        return next(iter(failures.values()))
+    return " ".join(
+        f"{'' if reason.startswith(title) else f'{title}: '}{reason.rstrip('.')}."
+        for title, reason in list(failures.items())[:_MAX_NAMED]
+    )
+
+
+def _download_hint(candidate: Candidate) -> str:
+    tops = (
+        {p[0] for p in candidate.contents.files} if isinstance(candidate.contents, Contents) else ()
+    )
+    if len({(label.person, label.id) for label in map(read_label, tops) if label}) < 2:
+        return ""
+    return " This looks like a whole class: in a config, write `download:` before its path."

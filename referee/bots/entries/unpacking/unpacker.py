@@ -1,0 +1,194 @@
+"""Tar and 7z archives, read into memory by a process of their own.
+
+Their libraries believe headers, so a few bytes can cost any amount of memory or time. The
+process has a limit on both, and cannot write to a file.
+"""
+
+import io
+import resource
+import signal
+import stat
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+import msgspec
+
+from referee import text
+from referee.bots.entries.unpacking import listing
+from referee.bots.entries.unpacking.listing import Member
+from referee.errors import HostError, SubmissionError
+from referee.sandbox.limits import MB
+from referee.spawn import own_module
+
+MAX_INFLATED = 1024 * MB  # also counts what is left out
+MAX_WHOLE = 300 * MB  # of an archive from which nothing is left out
+_MEMORY = 1536 * MB
+_CPU_SECONDS = 30
+_CRASHES = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE)
+_TOO_COSTLY = "the archive takes too much time or memory to open; send a zip instead"
+
+Unpacked = list[tuple[str, int, bytes]]  # name, mode and content
+Choose = Callable[[list[Member]], list[Member]]
+
+
+def members(title: str, data: bytes, whole: bool = False) -> list[Member]:
+    """Those that a submission keeps, or all of them if `whole`."""
+    request = msgspec.msgpack.encode((title, data, whole, _CPU_SECONDS))
+    try:
+        done = subprocess.run(own_module(__name__), input=request, capture_output=True)
+    except OSError as error:
+        raise HostError(f"Cannot start a process to open an archive: {error}") from error
+    if -done.returncode == signal.SIGXCPU:
+        raise SubmissionError(_TOO_COSTLY)
+    if -done.returncode in _CRASHES:
+        raise SubmissionError(f"the {title} is damaged")
+    if done.returncode:
+        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise HostError(f"Cannot open a {title}: {cause or f'exit status {done.returncode}'}")
+    reply: Unpacked | str = msgspec.msgpack.decode(done.stdout, type=Unpacked | str)
+    if isinstance(reply, str):
+        raise SubmissionError(reply)
+    return [Member(name, mode, len(data), partial(bytes, data)) for name, mode, data in reply]
+
+
+def main() -> None:
+    title, data, whole, seconds = msgspec.msgpack.decode(sys.stdin.buffer.read())
+    sys.dont_write_bytecode = True
+    for limit, most in (
+        (resource.RLIMIT_AS, _MEMORY),
+        (resource.RLIMIT_CPU, seconds),
+        (resource.RLIMIT_FSIZE, 0),
+        (resource.RLIMIT_CORE, 0),
+    ):
+        with suppress(ValueError):  # the limit is lower already
+            resource.setrlimit(limit, (most, resource.getrlimit(limit)[1]))
+    reply: Unpacked | str
+    try:
+        reply = read(title, data, whole)
+    except SubmissionError as error:
+        reply = str(error)
+    sys.stdout.buffer.write(msgspec.msgpack.encode(reply))
+
+
+def read(title: str, data: bytes, whole: bool = False) -> Unpacked:
+    """The work of that process."""
+    try:
+        return _READERS[title](data, _all if whole else _kept)
+    except (SubmissionError, ImportError):
+        raise
+    except MemoryError:
+        raise SubmissionError(_TOO_COSTLY) from None
+    except Exception as error:  # damage surfaces as nearly any type
+        raise listing.damaged(title, error) from None
+
+
+def _kept(found: list[Member]) -> list[Member]:
+    kept = [member for _, member in listing.without_clutter(found)]
+    listing.check_totals(len(kept), sum(member.size for member in kept))
+    return kept
+
+
+def _all(found: list[Member]) -> list[Member]:
+    _check_size(sum(member.size for member in found), MAX_WHOLE)
+    return found
+
+
+def _check_size(size: int, most: int = MAX_INFLATED) -> None:
+    if size > most:
+        raise SubmissionError(
+            f"the archive unpacks to more than {text.size(most)}, which is the limit"
+        )
+
+
+def _read_tar(data: bytes, choose: Choose) -> Unpacked:
+    import tarfile
+
+    try:
+        archive = tarfile.open(fileobj=io.BytesIO(data), encoding="utf-8")  # noqa: SIM115
+    except tarfile.ReadError:
+        raise SubmissionError(
+            "the archive is damaged, or is one compressed file and not a tar; "
+            "send the bot's files as they are, or in a zip"
+        ) from None
+
+    def content(info: tarfile.TarInfo) -> bytes:
+        stream = archive.extractfile(info)
+        return stream.read() if stream else b""
+
+    found: list[Member] = []
+    files: dict[str, tarfile.TarInfo] = {}
+    for number, info in enumerate(archive, 1):
+        listing.check_entries(number)
+        _check_size(info.offset_data + info.size)
+        if info.size < 0 or archive.offset <= info.offset:  # tarfile would go round in circles
+            raise ValueError("a size is negative")
+        name = listing.decode_name(info.name.encode(errors="surrogateescape"))
+        if info.islnk():  # a second name of an earlier entry
+            if info.linkname not in files:
+                raise SubmissionError(
+                    f"the link {listing.show((name,))} points outside the submission"
+                )
+            info = files[info.linkname]
+        files[info.name] = info
+        if info.issym():
+            target = info.linkname.encode(errors="surrogateescape")
+            found.append(Member(name, stat.S_IFLNK, len(target), partial(bytes, target)))
+        elif info.isreg():
+            found.append(Member(name, stat.S_IFREG, info.size, partial(content, info)))
+        elif not info.isdir():
+            found.append(Member(name, stat.S_IFIFO, 0, bytes))
+    # tarfile takes a broken header for the end, and stops short of the stream's checksum.
+    stream, end = archive.fileobj, archive.offset
+    assert stream is not None
+    unpacked = [(member.name, member.mode, member.read()) for member in choose(found)]
+    stream.seek(end)
+    if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+        raise ValueError("its end is missing")
+    while stream.read(MB):
+        _check_size(stream.tell())
+    return unpacked
+
+
+def _read_7z(data: bytes, choose: Choose) -> Unpacked:
+    import py7zr
+    from py7zr.io import Py7zBytesIO, WriterFactory
+
+    written: list[Py7zBytesIO] = []
+
+    class InMemory(WriterFactory):
+        def create(self, filename: str) -> Py7zBytesIO:
+            written.append(Py7zBytesIO(filename, MAX_INFLATED))
+            return written[-1]
+
+    try:
+        archive = py7zr.SevenZipFile(io.BytesIO(data))
+        listing.check_entries(len(archive.files))
+        _check_size(sum(file.uncompressed for file in archive.files))
+        found, spelled = [], {}
+        for file in archive.files:
+            name = listing.decode_name(file.filename.encode(errors="replace"))
+            mode = stat.S_IFLNK if file.is_symlink else stat.S_IFREG
+            if not file.is_directory:
+                found.append(Member(name, mode, file.uncompressed, bytes))
+                spelled[name] = file.filename
+        chosen = choose(found)
+        filled = [member for member in chosen if member.size]
+        if len(spelled) < len(found):
+            raise ValueError("two files have one name")
+        archive.extract(targets=[spelled[member.name] for member in filled], factory=InMemory())
+    except py7zr.PasswordRequired:
+        raise SubmissionError("the 7z is encrypted; make it again without a password") from None
+    except py7zr.UnsupportedCompressionMethodError:
+        raise SubmissionError(
+            "the 7z uses an unusual compression method; send a zip instead"
+        ) from None
+    contents = {member.name: file.read() for member, file in zip(filled, written, strict=True)}
+    if any(len(contents[member.name]) != member.size for member in filled):
+        raise ValueError("a file has the wrong size")
+    return [(member.name, member.mode, contents.get(member.name, b"")) for member in chosen]
+
+
+_READERS = {"tar": _read_tar, "7z": _read_7z}

@@ -1,0 +1,62 @@
+"""Cargo packages and workspaces."""
+
+import posixpath
+import re
+from fnmatch import fnmatchcase
+
+from referee.bots.recognition.projects.documents import Table, items, read_toml, string, table
+from referee.bots.recognition.projects.sources import choose_program
+from referee.bots.recognition.tree import Tree
+from referee.bots.recognition.ways import Way
+from referee.errors import SubmissionError
+
+_MANIFEST = "Cargo.toml"
+_BUILD = "cargo build --release --offline"
+_MAX_MEMBERS = 50
+
+
+def read_cargo(tree: Tree) -> list[Way]:
+    if _MANIFEST not in tree.files:
+        return []
+    manifest = read_toml(tree, _MANIFEST)
+    package = table(manifest, "package")
+    programs, build = _programs(tree, manifest, ""), _BUILD
+    if not programs:
+        for name in _members(tree, manifest):
+            programs |= _programs(tree, read_toml(tree, name), name.removesuffix(_MANIFEST))
+        build += " --workspace"
+    if not programs:
+        raise SubmissionError(
+            f"{_MANIFEST} describes no program. Give it a `name` and src/main.rs."
+        )
+    name = string(package.get("default-run"))
+    if name not in programs:
+        name = choose_program(_MANIFEST, programs, tree, string(package.get("name")))
+    guessed = programs[name] if len(programs) > 1 and "default-run" not in package else None
+    return [Way("rust", build, (f"./target/release/{name}",), _MANIFEST, guessed)]
+
+
+def _members(tree: Tree, manifest: Table) -> list[str]:
+    listed = items(table(manifest, "workspace").get("members"))[:_MAX_MEMBERS]
+    patterns = [posixpath.normpath(f"{string(member)[:200]}/{_MANIFEST}") for member in listed]
+    nested = [name for name in tree.files if name.endswith(f"/{_MANIFEST}")][:_MAX_MEMBERS]
+    return [name for name in nested if any(fnmatchcase(name, each) for each in patterns)]
+
+
+def _programs(tree: Tree, manifest: Table, folder: str) -> dict[str, str]:
+    """Its binaries' main files, by name: those that it lists, and those that Cargo finds."""
+    found = {}
+    if f"{folder}src/main.rs" in tree.files:
+        found[string(table(manifest, "package").get("name"))] = f"{folder}src/main.rs"
+    for name in tree.files:
+        if match := re.fullmatch(rf"{re.escape(folder)}src/bin/([^/]+)(?:/main)?\.rs", name):
+            found[match[1]] = name
+    listed = {}
+    for target in map(table, items(manifest.get("bin"))):
+        name = string(target.get("name"))
+        path = string(target.get("path"))
+        usual = found.get(name, f"{folder}src/main.rs")
+        listed[name] = posixpath.normpath(folder + path) if path else usual
+    paths = set(listed.values())
+    found = {name: path for name, path in found.items() if path not in paths} | listed
+    return {name: path for name, path in found.items() if re.fullmatch(r"[\w-]{1,200}", name)}

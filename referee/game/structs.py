@@ -1,6 +1,0 @@
-"""What the game's values are made of. In a sandbox, `builds/plain_structs.py` takes this place."""
-
-from msgspec import Struct
-from msgspec.structs import replace
-
-__all__ = ["Struct", "replace"]

@@ -1,0 +1,68 @@
+"""What a worker can be asked to do, and what it may answer."""
+
+from dataclasses import dataclass
+
+from referee.bots.bot import Bot, Program
+from referee.bots.host_settings import HostSettings
+from referee.match.result import MatchProgress, MatchResult
+from referee.match.spec import MatchSpec
+from referee.sandbox.limits import Limits
+
+
+@dataclass(frozen=True)
+class Build:
+    """Answered with the program, its image pinned, or with Rejected."""
+
+    bot: Bot
+    limits: Limits
+    afresh: bool = False
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Which of these bots can the machine host? Answered with Capacity, or with HostFailure."""
+
+    bots: tuple[Bot, ...]
+    limits: Limits
+
+
+Job = Build | MatchSpec | Survey
+
+
+@dataclass(frozen=True)
+class JobRequest:
+    """A job on its way to a worker."""
+
+    job: Job
+    host: HostSettings
+    source: tuple[str, bytes] | None = None  # digest and archive, if the worker has asked for it
+    failures: int = 0
+    worker: str = ""  # the machine that it went to, on a cluster
+    crowd: int = 1  # how many jobs that machine could have at once
+
+
+@dataclass(frozen=True)
+class Rejected:
+    reason: str
+
+
+@dataclass(frozen=True)
+class Capacity:
+    unguarded: tuple[str, ...]  # guarantees that its sandbox lacks
+    lacks: dict[str, str]  # what it would need for a bot, by the bot's name
+    tables: int  # how many its memory holds
+
+
+@dataclass(frozen=True)
+class SourceWanted:
+    digest: str
+
+
+@dataclass(frozen=True)
+class HostFailure:
+    reason: str
+    overloaded: bool = False
+
+
+# A MatchProgress is not the last word on its job.
+Answer = Program | Rejected | MatchResult | MatchProgress | Capacity | SourceWanted | HostFailure

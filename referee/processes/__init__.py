@@ -1,1 +1,0 @@
-"""One running bot: its pipes, its log and its stopwatch."""

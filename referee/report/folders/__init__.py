@@ -1,0 +1,1 @@
+"""Folders that the organiser passes on: the handout, feedback and sources."""

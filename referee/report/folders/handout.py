@@ -1,0 +1,121 @@
+"""All that an entrant needs to begin. It has no seed, bots or paths of the organiser's."""
+
+import posixpath
+import re
+from pathlib import Path
+
+from referee.bots.entries.source import read_source
+from referee.bots.languages.known import LANGUAGES
+from referee.bots.sample_bots import sample_folders
+from referee.report.site.contest import contest_yaml, terms
+from referee.results.plan import Plan
+from referee.text import listing
+from referee.tournament.config.settings import Config
+from referee.tournament.planning import plan_without_bots
+
+_PACKAGE = Path(__file__).resolve().parents[2]
+_FOR_AUTHORS = (
+    *("tutorial", "tools", "samples", "search", "training"),
+    *("languages", "submissions", "dependencies"),
+)
+# The place in the handout of each page of the manual that is handed out.
+_PLACES = {"rules.md": "rules.md", "protocol.md": "protocol.md"} | {
+    f"{page}.md": f"manual/{page}.md" for page in _FOR_AUTHORS
+}
+_LINK = re.compile(r"!?\[([^\[\]]+)\]\(([\w./-]+)(#[^)\s]*)?\)")
+
+_FIRST_PAGE = """\
+# {name}
+
+You write a bot that plays Valepaska, a bluffing card game, at tables of {sizes}. Read
+[the rules](rules.md) first. [The protocol](protocol.md) has the lines that a bot reads and writes.
+
+## Start
+
+Copy the starter for your language. It plays as it is.
+
+```sh
+cp -r starters/python my-bot
+```
+
+There are starters for {starters}.
+[Other languages](manual/languages.md) can play too, if the organiser has their tools.
+
+## Check
+
+Install `referee` as your organiser tells you; this handout is from version {version}. Then run this
+here. It builds your bot and plays it under the contest's terms, which are in `contest.yaml`.
+
+```sh
+referee check my-bot --config contest.yaml
+```
+
+[The tutorial](manual/tutorial.md) goes on to improve the bot, and to measure that it is better.
+
+## Submit
+
+Hand in the folder `my-bot`, or a zip of it, where your organiser asks for it. Send only your bot,
+without the other starters. Check the zip first, since a bot that does not start is left out:
+
+```sh
+python3 -m zipfile -c my-bot.zip my-bot
+referee check my-bot.zip --config contest.yaml
+```
+
+{packages}
+
+## This contest's terms
+
+Where the other pages give a default, these hold instead.
+"""
+
+
+def handout_files(config: Config) -> dict[str, bytes]:
+    """By relative path."""
+    plan = plan_without_bots(config)
+    texts = {"README.md": _first_page(plan), "contest.yaml": contest_yaml(plan)}
+    texts |= {place: _page(name) for name, place in _PLACES.items()}
+    files = {path: text.encode() for path, text in texts.items()}
+    for key, language in LANGUAGES.items():
+        if language.template:
+            starter = read_source(sample_folders()[language.template]).files
+            files |= {f"starters/{key}/{name}": file.content for name, file in starter.items()}
+    return files
+
+
+def _first_page(plan: Plan) -> str:
+    page = _FIRST_PAGE.format(
+        name=re.sub(r"[\\`*_\[\]<>&#|~]", r"\\\g<0>", plan.name),
+        sizes=listing(plan.format.table_sizes, "or"),
+        starters=listing(language.title for language in LANGUAGES.values() if language.template),
+        version=plan.referee_version,
+        packages=_packages(plan),
+    )
+    for title in ("Rules", "Limits"):
+        rows = "".join(f"| {term} | {value} |\n" for term, value in terms(plan)[title].items())
+        page += f"\n| {title} | |\n|---|---|\n{rows}"
+    return page
+
+
+def _packages(plan: Plan) -> str:
+    allowed = ["its language's standard library"]
+    if plan.packages.wanted:
+        allowed.append("the `packages` in `contest.yaml`")
+    if plan.packages.fetch:
+        allowed.append("[the packages that it lists](manual/dependencies.md)")
+    return f"Besides its own files, your bot can use {listing(allowed)}."
+
+
+def _page(name: str) -> str:
+    """With its links led to their places in the handout, or made plain text if they have none."""
+
+    def relink(link: re.Match[str]) -> str:
+        text, target, anchor = link.groups("")
+        if target not in _PLACES:
+            return f"`{text}` in the referee's own manual" if text == target else text
+        path = posixpath.relpath(f"/{_PLACES[target]}", posixpath.dirname(f"/{_PLACES[name]}"))
+        return f"[{text}]({path}{anchor})"
+
+    # A wheel has the manual inside the package, and a checkout beside it.
+    manual = _PACKAGE / "docs" if (_PACKAGE / "docs").is_dir() else _PACKAGE.parent / "docs"
+    return _LINK.sub(relink, (manual / name).read_text(encoding="utf-8"))

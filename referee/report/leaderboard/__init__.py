@@ -1,0 +1,1 @@
+"""The leaderboard and each bot's details, as text, JSON and CSV."""

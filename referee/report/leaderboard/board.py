@@ -1,0 +1,145 @@
+"""A run's standings and counts. `board_text` and `board_data` write them out."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from referee.errors import UsageError
+from referee.results.plan import Plan
+from referee.results.results import Results
+from referee.results.stats.finishes import Played
+from referee.results.stats.standings import Standing, Standings
+from referee.text import count, listing
+from referee.tournament.pairings.balance import describe_sample
+from referee.tournament.stages import Stage, overall, rate_final, rate_round_robin
+
+
+@dataclass(frozen=True)
+class Change:
+    """Since an earlier run. Both are positive for a bot that has risen."""
+
+    rank: int
+    rating: float
+
+
+@dataclass(frozen=True)
+class Leaderboard:
+    """`read` gives a run's. Its counts are of both stages together."""
+
+    plan: Plan
+    players: int | None  # the one table size that it covers
+    round_robin: Stage
+    final: Stage | None  # once it is drawn; its rows are the finalists'
+    decisions: int
+    stalled: int
+    run: int = 1
+    runs: int = 1  # that the folder holds
+    since: "Leaderboard | None" = None  # the run that changes are counted from
+    with_excluded: bool = False  # whether those left out are printed as rows
+
+    @classmethod
+    def read(
+        cls, results: Results, players: int | None = None, since: int | None = None
+    ) -> "Leaderboard":
+        if since is not None and not 1 <= since <= results.run:
+            raise UsageError(
+                f"--since: there is no run {since} before run {results.run}. "
+                f"`referee runs {results.store.folder}` lists them."
+            )
+        board = cls.of(results.plan, results.outcomes(), players, results.outcomes(final=True))
+        earlier = None if since is None else cls.read(Results(results.store, since), players)
+        return replace(board, run=results.run, runs=results.runs, since=earlier)
+
+    @classmethod
+    def of(
+        cls,
+        plan: Plan,
+        outcomes: Iterable[Played],
+        players: int | None = None,
+        final: Iterable[Played] = (),
+    ) -> "Leaderboard":
+        """Without a store, from the outcomes of the round robin and those of the final."""
+        if players is not None and players not in plan.format.table_sizes:
+            sizes = listing(plan.format.table_sizes)
+            raise UsageError(
+                f"There are no tables of {players} in this tournament, only of {sizes}."
+            )
+        played, in_final = (
+            [match for match in stage if players in (None, len(match[0]))]
+            for stage in (outcomes, final)
+        )
+        planned = Counter(m.in_final for m in plan.matches if players in (None, len(m.seats)))
+        first = rate_round_robin(plan, played, planned[False], players)
+        return cls(
+            plan=plan,
+            players=players,
+            round_robin=first,
+            final=rate_final(plan, in_final, planned[True], first) if planned[True] else None,
+            decisions=sum(found.decisions for _, found in played + in_final),
+            stalled=sum(found.stalled for _, found in played + in_final),
+        )
+
+    @cached_property
+    def standings(self) -> Standings:
+        """Everyone's rank, the finalists' by the final, with the round robin's figures."""
+        return overall(self.round_robin, self.final)
+
+    @cached_property
+    def changes(self) -> dict[int, Change]:
+        """By bot, for those that have games both here and in the run `since`."""
+        if (since := self.since) is None:
+            return {}
+        before = {since.name_of(row): row for row in since.standings.rows if row.games}
+        return {
+            row.bot: Change(old.rank - row.rank, row.rating - old.rating)
+            for row in self.standings.rows
+            if row.games and (old := before.get(self.name_of(row)))
+        }
+
+    @property
+    def stages(self) -> list[Stage]:
+        return [self.round_robin, self.final] if self.final else [self.round_robin]
+
+    @property
+    def matches(self) -> int:
+        return sum(stage.matches for stage in self.stages)
+
+    @property
+    def planned_matches(self) -> int:
+        return sum(stage.planned_matches for stage in self.stages)
+
+    @property
+    def games(self) -> int:
+        return sum(stage.games for stage in self.stages)
+
+    @property
+    def complete(self) -> bool:
+        return self.matches == self.planned_matches and not self.plan.awaits_final
+
+    @property
+    def earlier(self) -> bool:
+        return self.run < self.runs
+
+    @property
+    def title(self) -> str:
+        return self.plan.name + (f", tables of {self.players}" if self.players else "")
+
+    def name_of(self, row: Standing) -> str:
+        return self.plan.bots[row.bot].name
+
+    def caveats(self) -> Iterator[tuple[str, str]]:
+        """Why this may not be the whole or the last word: each a headline and a sentence."""
+        if self.earlier:
+            yield "Earlier run", f"This is run {self.run} of {self.runs}, not the latest standings."
+        if not self.complete:
+            yield "Partial", self._progress()
+        if sample := describe_sample(self.plan):
+            yield "Sampled", sample
+
+    def _progress(self) -> str:
+        stage = self.final or self.round_robin
+        played = f"{stage.matches:,} of {count(stage.planned_matches, 'match')} played"
+        if self.plan.awaits_final:
+            return f"{played}, and the final is still to come."
+        return f"{played} in the final." if self.final else f"{played}."

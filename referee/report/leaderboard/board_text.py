@@ -1,0 +1,148 @@
+"""The leaderboard for people: a table for each stage, and the notes under them."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from referee.bots.bot import Excluded
+from referee.report.leaderboard.board import Leaderboard
+from referee.report.public import public_reason
+from referee.results.stats.standings import MEAN_RATING, Standing
+from referee.text import count, listing, one_line
+
+CLOSE_MARK = "≈"
+NOTHING = "–"
+HEADINGS = ("#", "Bot", "Rating", "95% range", "Games", "Score", "Win", "Paskahousu", "Faults")
+
+Cells = dict[str, str]  # by heading
+
+
+@dataclass(frozen=True)
+class TextTable:
+    stage: str  # empty if there is only one
+    rows: list[Cells]
+
+    @property
+    def headings(self) -> list[str]:
+        return list(dict.fromkeys([*HEADINGS, *(heading for row in self.rows for heading in row)]))
+
+
+def tables(board: Leaderboard) -> Iterator[TextTable]:
+    """The final first. A bot's change of rank stands in the table that decides its rank."""
+    final = board.final.standings.rows if board.final and board.final.matches else []
+    if final:
+        yield TextTable("Final", [_cells(board, row) | _moved(board, row) for row in final])
+    finalists = {row.bot for row in final}
+    rows = [
+        _cells(board, row)
+        | _against_baseline(board, row)
+        | _gained(board, row)
+        | ({} if row.bot in finalists else _moved(board, row))
+        for row in board.round_robin.standings.rows
+    ]
+    for left in board.plan.excluded if board.with_excluded else ():
+        rows.append({"#": f"{NOTHING} ", "Bot": one_line(left.name), "95% range": "left out"})
+    yield TextTable("Round robin" if board.plan.finals else "", rows)
+
+
+def _cells(board: Leaderboard, row: Standing) -> Cells:
+    name = one_line(board.name_of(row))
+    if not row.games:
+        return dict.fromkeys(HEADINGS, NOTHING) | {"#": f"{NOTHING} ", "Bot": name, "Games": "0"}
+    return {
+        "#": f"{row.rank}{CLOSE_MARK if row.close_to_next else ' '}",
+        "Bot": name,
+        "Rating": f"{row.rating:.0f}",
+        "95% range": "pinned"
+        if row.bot == board.plan.baseline
+        else f"{row.low:.0f}–{row.high:.0f}",
+        "Games": f"{row.games:,}",
+        "Score": f"{row.score:.3f}",
+        "Win": f"{row.win_rate:.1%}",
+        "Paskahousu": f"{row.loss_rate:.1%}",
+        "Faults": f"{row.faults:,}",
+    }
+
+
+def _against_baseline(board: Leaderboard, row: Standing) -> Cells:
+    return {} if board.plan.baseline is None else {"Baseline": row.vs_baseline or NOTHING}
+
+
+def _moved(board: Leaderboard, row: Standing) -> Cells:
+    if change := board.changes.get(row.bot):
+        return {"Moved": _signed(change.rank)}
+    return {"Moved": "new" if row.games else NOTHING} if board.since else {}
+
+
+def _gained(board: Leaderboard, row: Standing) -> Cells:
+    change = board.changes.get(row.bot)
+    return {"Gain": _signed(round(change.rating)) if change else NOTHING} if board.since else {}
+
+
+def _signed(number: int) -> str:
+    return f"{number:+}" if number else "0"
+
+
+def footnotes(board: Leaderboard, reason: Callable[[Excluded], str]) -> Iterator[str]:
+    plan = board.plan
+    yield from (f"{headline}: {sentence}" for headline, sentence in board.caveats())
+    yield (
+        f"{count(board.matches, 'match')}, {count(board.games, 'game')}, "
+        f"{board.stalled:,} stalled. Sandbox: {plan.conditions.sandbox}."
+    )
+    if any(row.close_to_next for stage in board.stages for row in stage.standings.rows):
+        yield f"{CLOSE_MARK} too close to call against the next bot."
+    if plan.finals and board.final and board.final.matches:
+        yield "The finalists are ranked by the final alone, above the rest."
+        if fillers := listing(plan.bots[bot].name for bot in plan.finals.fillers):
+            yield f"Its tables were filled by {fillers}, unranked there."
+    if plan.baseline is not None:
+        yield f"Ratings and ranges are measured from {plan.format.baseline}, at {MEAN_RATING}."
+    if board.since:
+        yield from _about_changes(board, board.since)
+    if plan.scoring == "loser":
+        yield "Ratings count only who came last."
+    for name, times in plan.redone.items():
+        yield f"The organiser had the matches of {name} played again ({count(times, 'time')})."
+    for name, kept in plan.kept.items():
+        yield f"Kept from run {kept.run}: {name}, whose new version failed: {reason(kept.refused)}"
+    for left in plan.excluded:
+        yield f"Left out: {left.name}: {reason(left)}"
+
+
+def _about_changes(board: Leaderboard, since: Leaderboard) -> Iterator[str]:
+    unfinished = "" if since.complete else ", which is partial"
+    yield f"Rating gained and ranks moved up are since run {since.run}{unfinished}."
+    if board.plan.baseline is None or board.plan.format.baseline != since.plan.format.baseline:
+        yield "Without one `baseline` in both runs, a rating also moves when the field does."
+    names = {bot.name for bot in board.plan.bots}
+    if gone := listing(bot.name for bot in since.plan.bots if bot.name not in names):
+        yield f"No longer ranked: {gone}."
+
+
+def as_markdown(board: Leaderboard) -> str:
+    """It is for publishing, so it quotes nothing that a bot wrote."""
+
+    def reason(left: Excluded) -> str:
+        return public_reason(left.reason).reason
+
+    *others, last = tables(board)
+    if board.with_excluded:
+        left_out = last.rows[len(board.standings.rows) :]
+        for row, left in zip(left_out, board.plan.excluded, strict=True):
+            row["Reason"] = reason(left)
+    notes = (f"{markdown_safe(note)}\n" for note in footnotes(board, reason))
+    return "\n".join([*map(_markdown_table, [*others, last]), *notes])
+
+
+def _markdown_table(table: TextTable) -> str:
+    headings = table.headings
+    rule = [":--" if heading in ("Bot", "Reason") else "--:" for heading in headings]
+    rows = [[markdown_safe(row.get(heading, "")) for heading in headings] for row in table.rows]
+    lines = "".join(f"| {' | '.join(cells)} |\n" for cells in (headings, rule, *rows))
+    return f"### {table.stage}\n\n{lines}" if table.stage else lines
+
+
+def markdown_safe(text: str) -> str:
+    entities = one_line(text).strip().replace("&", "&amp;").replace("<", "&lt;")
+    return re.sub(r"[\\|`*_\[\]~$]", r"\\\g<0>", entities.replace(">", "&gt;"))

@@ -1,0 +1,168 @@
+"""A run's plan as anyone may see it, with a hash of each match. Its own hash is the digest.
+
+Published digests depend on every byte here, so a new field needs a default. See docs/audit.md.
+"""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import asdict, replace
+
+from referee.bots.bot import Bot, Excluded, Program
+from referee.results.naming import namer_of
+from referee.results.plan import Conditions, Finals, Format, Kept, Plan, PlannedMatch, Scoring
+from referee.sandbox.limits import Limits, SandboxName
+from referee.valepaska.game.rules import Rules
+
+MAX_BOTS = 10_000
+
+_Count = Annotated[int, Meta(ge=1, le=10_000)]
+_Index = Annotated[int, Meta(ge=0)]
+_Size = Literal[3, 4, 5]
+_PRIVATE = "the reason is not part of a bundle"
+
+
+class PublicBot(Struct, frozen=True, omit_defaults=True):
+    name: str
+    source: str | None  # the digest of its files, or the id of its image
+    owner: int | None = None  # a number, since the config may have an address there
+    redone: _Index = 0
+    kept_from: int | None = None  # the run, if its resubmission is broken
+
+
+class PublicMatch(Struct, frozen=True, omit_defaults=True, gc=False):
+    name: Annotated[str, Meta(pattern="^[0-9a-f]{16}$")]
+    round: _Index
+    seats: tuple[_Index, ...]
+    hash: str | None  # None until it is played
+    deal_name: str | None = None  # in format 1, the deals were drawn from this
+
+
+class PublicFinals(Struct, frozen=True):
+    top: _Count
+    rounds: _Count
+    finalists: tuple[_Index, ...]
+    fillers: tuple[_Index, ...]
+
+
+class PublicPlan(Struct, frozen=True, omit_defaults=True):
+    name: str
+    seed_hash: str
+    rules: dict[str, Any]  # those that differ from `standard`
+    sandbox: SandboxName
+    scoring: Scoring
+    table_sizes: Annotated[tuple[_Size, ...], Meta(min_length=1, max_length=3)]
+    games_per_match: _Count
+    rounds: _Count
+    max_matches: Annotated[int, Meta(ge=1)]
+    sampled: tuple[_Size, ...]
+    bots: Annotated[list[PublicBot], Meta(min_length=3, max_length=MAX_BOTS)]
+    left_out: list[str]
+    matches: list[PublicMatch]
+    baseline: str | None = None
+    finals: PublicFinals | None = None
+
+    def __post_init__(self) -> None:
+        names = {bot.name for bot in self.bots}
+        groups = [match.seats for match in self.matches]
+        if len(names) < len(self.bots) or self.baseline not in (None, *names):
+            raise ValueError("the bots' names do not agree")
+        if not {len(seats) for seats in groups} <= set(self.table_sizes):
+            raise ValueError("a match has a wrong number of seats")
+        if self.finals:
+            groups.append(self.finals.finalists + self.finals.fillers)
+        if any(len({seat for seat in seats if seat < len(names)}) < len(seats) for seats in groups):
+            raise ValueError("a seat names no bot, or one bot twice")
+
+
+def public_plan(plan: Plan, hash_of: Callable[[PlannedMatch], str | None]) -> bytes:
+    conditions, format, finals = plan.conditions, plan.format, plan.finals
+    standard = asdict(Rules())
+    owners = list(dict.fromkeys(bot.owner for bot in plan.bots if bot.owner))
+    name_of = namer_of(replace(plan, redone={}))
+
+    def deal_name(match: PlannedMatch) -> str | None:
+        return None if conditions.format_1_build_ms is None else name_of(match.round, match.seats)
+
+    public = PublicPlan(
+        name=plan.name,
+        seed_hash=conditions.seed_hash,
+        rules={
+            key: rule for key, rule in asdict(conditions.rules).items() if rule != standard[key]
+        },
+        sandbox=conditions.sandbox,
+        scoring=plan.scoring,
+        table_sizes=format.table_sizes,  # type: ignore[arg-type]
+        games_per_match=format.games_per_match,
+        rounds=format.rounds,
+        max_matches=format.max_matches,
+        sampled=plan.sampled,  # type: ignore[arg-type]
+        bots=[
+            PublicBot(
+                bot.name,
+                bot.program.source or bot.program.image,
+                owners.index(bot.owner) if bot.owner else None,
+                plan.redone.get(bot.name, 0),
+                plan.kept[bot.name].run if bot.name in plan.kept else None,
+            )
+            for bot in plan.bots
+        ],
+        left_out=[left.name for left in plan.excluded],
+        matches=[
+            PublicMatch(match.name, match.round, match.seats, hash_of(match), deal_name(match))
+            for match in plan.matches
+        ],
+        baseline=format.baseline,
+        finals=PublicFinals(finals.top, finals.rounds, finals.finalists, finals.fillers)
+        if finals
+        else None,
+    )
+    return msgspec.json.encode(public)
+
+
+def as_plan(public: PublicPlan, seed: str) -> Plan:
+    """Enough of a plan to deal its games and rate them. Raises msgspec.ValidationError."""
+    bots, finals = public.bots, public.finals
+    return Plan(
+        name=public.name,
+        conditions=Conditions(seed, msgspec.convert(public.rules, Rules), Limits(), public.sandbox),
+        format=Format(
+            public.table_sizes,
+            public.games_per_match,
+            public.rounds,
+            public.max_matches,
+            public.baseline,
+        ),
+        scoring=public.scoring,
+        bots=[
+            Bot(bot.name, Program(bot.source), owner=None if bot.owner is None else str(bot.owner))
+            for bot in bots
+        ],
+        excluded=[Excluded(name, _PRIVATE) for name in public.left_out],
+        matches=[PlannedMatch(match.name, match.round, match.seats) for match in public.matches],
+        sampled=public.sampled,
+        paces={},
+        redone={bot.name: bot.redone for bot in bots if bot.redone},
+        unguarded=(),
+        started="",
+        referee_version="",
+        finals=Finals(finals.top, finals.rounds, finals.finalists, finals.fillers)
+        if finals
+        else None,
+        kept={
+            bot.name: Kept(Excluded(bot.name, _PRIVATE), bot.kept_from)
+            for bot in bots
+            if bot.kept_from
+        },
+    )
+
+
+def format_1_digest(plan: Plan, seals: Mapping[str, bytes]) -> str:
+    """Over the `seals` of each match's whole games, notes and all, so a bundle cannot prove it."""
+    digest = hashlib.sha256(f"{plan.scoring} {plan.conditions.seed_hash}".encode())
+    for match in plan.matches:
+        digest.update(f" {match.name} ".encode() + seals.get(match.name, b"unplayed"))
+    return digest.hexdigest()

@@ -1,0 +1,135 @@
+"""Adding to the results. Each addition is one transaction, so a kill loses nothing finished."""
+
+import os
+import secrets
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from sqlite3 import Connection
+
+from msgspec.msgpack import encode
+
+from referee.bots.bot import Bot
+from referee.match.result import TALLY_VERSION, MatchResult
+from referee.match.tally import SeatTally
+from referee.results.plan import Plan
+from referee.results.store.database import close_written, connect_to_write, explained, lock_for_run
+from referee.results.store.formats import FORMAT_VERSION, seats_column
+from referee.results.store.mending import mend
+from referee.results.store.plans import pack_changes
+from referee.results.store.reader import Store
+
+# Characters of one bot's logs. Later ones are dropped, but for the end that each fault keeps.
+LOGS_PER_BOT = 1_000_000
+
+
+def new_seed() -> str:
+    return secrets.token_hex(16)
+
+
+def timestamp() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+class WritableStore(Store):
+    """Holds the folder against other runs until it is closed.
+
+    Given someone to `warn`, it first checks all that is stored, and mends a damaged file.
+    """
+
+    def __init__(self, folder: Path, warn: Callable[[str], None] | None = None) -> None:
+        self._lock = lock_for_run(folder)
+        try:
+            mended = mend(folder) if warn else None
+            super().__init__(folder, connect_to_write(folder))
+        except BaseException:
+            os.close(self._lock)
+            raise
+        with self._transaction() as database:
+            database.execute(
+                "INSERT INTO secret SELECT ? WHERE NOT EXISTS (SELECT * FROM secret)", [new_seed()]
+            )
+        self._logged: Counter[str] = Counter()
+        if warn and mended:
+            warn(mended)
+            self.add_host_note(self.runs(), mended)
+
+    def close(self) -> None:
+        close_written(self._connection)
+        os.close(self._lock)
+
+    def draw_seed(self) -> None:
+        """Each run's plan keeps the one that it was played on."""
+        with self._transaction() as database:
+            database.execute("UPDATE secret SET seed = ?", [new_seed()])
+
+    def add_source(self, digest: str, archive: bytes) -> None:
+        with self._transaction() as database:
+            database.execute("INSERT OR IGNORE INTO sources VALUES (?, ?)", (digest, archive))
+
+    def add_plan(self, plan: Plan) -> int:
+        """Returns the new run's number."""
+        packed = pack_changes(self.plan(runs) if (runs := self.runs()) else None, plan)
+        with self._transaction() as database:
+            query = "INSERT INTO runs (plan, format) VALUES (?, ?)"
+            run = database.execute(query, (packed, FORMAT_VERSION)).lastrowid
+            assert run is not None
+            self._count_played(run, plan)
+        return run
+
+    def amend_plan(self, plan: Plan) -> None:
+        """In place of the latest run's, as when its final has been drawn."""
+        run = self.runs()
+        packed = pack_changes(self.plan(run - 1) if run > 1 else None, plan)
+        with self._transaction() as database:
+            database.execute("UPDATE runs SET plan = ? WHERE number = ?", (packed, run))
+            self._count_played(run, plan)
+
+    def resume(self, run: int, plan: Plan) -> None:
+        with self._transaction():
+            self._count_played(run, plan)
+
+    def add_match(self, run: int, round: int, bots: Sequence[Bot], result: MatchResult) -> None:
+        figures = (encode(result.outcomes), encode(result.tallies), encode(result.usage))
+        seating = (round, seats_column(bots), timestamp())
+        with self._transaction() as database:
+            database.execute(
+                "INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (result.name, *figures, result.seals, TALLY_VERSION, *seating, result.public_hash),
+            )
+            database.execute("REPLACE INTO games VALUES (?, ?)", (result.name, result.packed))
+            database.execute("UPDATE progress SET matches = matches + 1 WHERE run = ?", [run])
+            for seat, (bot, log) in enumerate(zip(bots, result.logs, strict=True)):
+                if log and self._logged[bot.name] < LOGS_PER_BOT:
+                    self._logged[bot.name] += len(log)
+                    row = (result.name, seat, bot.name, log)
+                    database.execute("REPLACE INTO logs VALUES (?, ?, ?, ?)", row)
+
+    def add_host_note(self, run: int, text: str) -> None:
+        with self._transaction() as database:
+            database.execute("INSERT INTO host_notes VALUES (?, ?, ?)", (run, timestamp(), text))
+
+    def stale_tallies(self) -> set[str]:
+        query = "SELECT name FROM matches WHERE tally_version != ?"
+        return {name for (name,) in self._rows(query, TALLY_VERSION)}
+
+    def replace_tallies(self, match: str, tallies: Sequence[SeatTally]) -> None:
+        query = "UPDATE matches SET tallies = ?, tally_version = ? WHERE name = ?"
+        with self._transaction() as database:
+            database.execute(query, (encode(tallies), TALLY_VERSION, match))
+
+    def _count_played(self, run: int, plan: Plan) -> None:
+        """Only the plan's own matches count, so a resubmitted bot has room for logs again."""
+        played = self.played() & {match.name for match in plan.matches}
+        self._connection.execute("REPLACE INTO progress VALUES (?, ?)", (run, len(played)))
+        self._logged.clear()
+        for match, bot, length in self._rows("SELECT match, bot, length(text) FROM logs"):
+            if match in played:
+                self._logged[bot] += length
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Connection]:
+        with explained(self.folder), self._connection:
+            yield self._connection

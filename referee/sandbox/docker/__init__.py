@@ -1,0 +1,1 @@
+"""The Docker backend: a container for each bot process."""

@@ -1,0 +1,178 @@
+"""Auditing stored results: nothing is taken on trust that the seed and the rules can give again."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from referee.bots.entries.source import digest_of
+from referee.match.deals import deal
+from referee.match.game_record import GameRecord, game_id
+from referee.match.public_game import public_hash
+from referee.match.recorded import step_through
+from referee.match.result import SEAL_SIZE, decode_game, seal, split_games
+from referee.match.spec import MatchSpec
+from referee.match.tally import Outcomes, Tallier
+from referee.results.naming import derive_key, namer_of
+from referee.results.plan import Plan, PlannedMatch, place_in_plan
+from referee.results.results import Results
+from referee.results.stats.finishes import Played
+from referee.results.store.database import DamageError
+from referee.tournament.finals import with_final
+from referee.tournament.pairings.round_robin import matches_unsampled, round_robin
+from referee.valepaska.game.autopilot import autopilot
+from referee.valepaska.game.moves import IllegalMoveError
+from referee.valepaska.game.state import Game
+
+
+class _MismatchError(ValueError):
+    pass
+
+
+@dataclass
+class Audit:
+    plan: Plan
+    problems: list[str] = field(default_factory=list)
+    sound: dict[PlannedMatch, Outcomes] = field(default_factory=dict)
+
+    def outcomes(self, *, final: bool = False) -> list[Played]:
+        """Of the sound matches of one stage."""
+        return [(m.seats, found) for m, found in self.sound.items() if m.in_final == final]
+
+    def all_games(self, match: PlannedMatch) -> str:
+        last = self.plan.format.games_at(len(match.seats)) - 1
+        return f"games {game_id(match.name, 0)} to {game_id(match.name, last)}"
+
+    def check_games(
+        self, spec: MatchSpec, games: int, read: Callable[[int], GameRecord]
+    ) -> Tallier | None:
+        """Their tally, if the match's `games` are all sound. `read` may raise ValueError."""
+        tallier, known = Tallier(len(spec.seats), spec.limits.decision_ms), len(self.problems)
+        for number in range(min(games, spec.games)):
+            try:
+                record = read(number)
+                tallier.add(record, _retrace(spec, number, record).history)
+            except ValueError as error:
+                self.problems.append(f"game {game_id(spec.name, number)}: {error}")
+        self.problems += [
+            f"game {game_id(spec.name, n)}: missing" for n in range(games, spec.games)
+        ]
+        if games > spec.games:
+            self.problems.append(f"game {game_id(spec.name, spec.games)}: not in the plan")
+        return tallier if len(self.problems) == known else None
+
+    def check_schedule(self) -> None:
+        """Once the games have been checked, since they decide the finalists."""
+        plan = self.plan
+        first = [match for match in plan.matches if not match.in_final]
+        if not plan.sampled and not _is_complete(plan, first):
+            self.problems.append("the plan is not the complete round robin of its bots")
+        if self.problems or (len(first) == len(plan.matches) and plan == plan.before_final()):
+            return
+        if not all(match in self.sound for match in first) or not self._final_follows():
+            self.problems.append("the final is not the one that follows from the round robin")
+
+    def _final_follows(self) -> bool:
+        plan = self.plan
+        if plan.finals is None or plan.finals.rounds > len(plan.matches):
+            return False
+        due = with_final(plan, self.outcomes())
+        return (due.finals, _places(due.matches)) == (plan.finals, _places(plan.matches))
+
+
+def _places(matches: Iterable[PlannedMatch]) -> list[tuple[int, tuple[int, ...]]]:
+    return sorted(map(place_in_plan, matches))
+
+
+def _is_complete(plan: Plan, matches: Sequence[PlannedMatch]) -> bool:
+    """A sample cannot be checked so: it also depends on what earlier runs had played."""
+    names, owners = [bot.name for bot in plan.bots], [bot.owner for bot in plan.bots]
+    a_round = matches_unsampled(owners, plan.format.table_sizes)
+    if a_round * plan.format.rounds != len(matches):  # counting is quick, whatever the plan says
+        return False
+    if not matches:  # an arena that waits for its first table
+        return True
+    due = round_robin(names, owners, plan.format, derive_key(plan.conditions.seed, "schedule"))
+    return due.matches == _places(matches)
+
+
+def verify(results: Results, advance: Callable[[], None]) -> Audit:
+    """`advance` is called after each played match."""
+    audit = Audit(results.plan)
+    audit.problems += [*_check_names(results.plan), *_check_sources(results)]
+    _check_losses(results, audit)
+    for match in results.played:
+        try:
+            _check_match(results, match, audit)
+        except (DamageError, ValueError) as error:
+            audit.problems.append(f"{audit.all_games(match)}: missing or unreadable: {error}")
+        advance()
+    audit.check_schedule()
+    return audit
+
+
+def _check_names(plan: Plan) -> Iterator[str]:
+    name_of = namer_of(plan)
+    for match in plan.matches:
+        if name_of(match.round, match.seats) != match.name:
+            yield f"match {match.name}: its seed, rules, limits or bots were changed"
+
+
+def _check_sources(results: Results) -> Iterator[str]:
+    for bot in results.plan.bots:
+        try:
+            if (digest := bot.program.source) and digest_of(results.store.source(digest)) != digest:
+                yield f"the stored source of {bot.name} was changed"
+        except (DamageError, ValueError):
+            yield f"the stored source of {bot.name} is missing or damaged"
+
+
+def _check_losses(results: Results, audit: Audit) -> None:
+    """A match that is not stored is lost only if the run had counted more than there are."""
+    counted = results.store.progress(results.run)
+    stored = results.store.played()
+    absent = [match for match in results.plan.matches if match.name not in stored]
+    if len(results.plan.matches) - len(absent) < counted:
+        doubt = "" if counted == len(results.plan.matches) else ", or never played"
+        audit.problems += [f"{audit.all_games(match)}: missing{doubt}" for match in absent]
+
+
+def _check_match(results: Results, match: PlannedMatch, audit: Audit) -> None:
+    store, spec = results.store, results.spec(match)
+    encoded, seals = split_games(store.packed_games(match.name)), store.seals(match.name)
+    tallier = audit.check_games(spec, len(encoded), lambda number: decode_game(encoded[number]))
+    if tallier is None:
+        return
+    for number, game in enumerate(encoded):
+        if seal(game) != seals[number * SEAL_SIZE : (number + 1) * SEAL_SIZE]:
+            audit.problems.append(
+                f"game {game_id(match.name, number)}: changed since it was played"
+            )
+            return
+    if store.public_hash(match.name) != public_hash(map(decode_game, encoded)):
+        audit.problems.append(f"{audit.all_games(match)}: changed since they were played")
+    audit.sound[match] = tallier.outcomes()
+    tallies = store.tallies(match.name) or tallier.seats  # another release's are never used
+    if (store.outcomes(match.name), tallies) != (tallier.outcomes(), tallier.seats):
+        audit.problems.append(f"match {match.name}: its tally is not that of its games")
+    seats = [(bot.name, bot.program.source) for bot in spec.seats if bot]
+    if (row := store.seating(match.name)) and (row.round, row.seats) != (match.round, seats):
+        audit.problems.append(f"match {match.name}: its seats are not those of the plan")
+
+
+def _retrace(spec: MatchSpec, number: int, record: GameRecord) -> Game:
+    game, deck = deal(spec, number)
+    if (record.deck, record.dealer) != (deck, game.dealer):
+        raise _MismatchError("changed: the deal is not the seed's")
+    forfeits = {fault.seat: fault.move for fault in record.faults}
+    if not all(0 <= s < game.players and 0 <= m <= len(record.moves) for s, m in forfeits.items()):
+        raise _MismatchError("changed: a fault names no seat or move")
+    index = 0
+    try:
+        for index in step_through(game, record):
+            on_autopilot = game.actions and index >= forfeits.get(game.seat, index + 1)
+            if on_autopilot and record.moves[index] != autopilot(game):
+                raise _MismatchError(f"changed: move {index} is not the autopilot's")
+    except IllegalMoveError as error:
+        raise _MismatchError(f"changed: move {index} is illegal: {error}") from None
+    if not game.places or (record.places, record.stalled) != (game.places, game.stalled):
+        raise _MismatchError("changed: the places do not follow from the moves")
+    return game

@@ -1,0 +1,1 @@
+"""Finding entries that share code. `search` is the way in."""
