@@ -26,7 +26,7 @@ _CANVAS = [
 ]
 # What Canvas puts before the ending of a name that is taken: a count, and in the end a UUID.
 _REPEAT = re.compile(
-    r"(?<=[^.])(-[1-9][0-9]?|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})+"
+    r"(?<=[^.])(-[1-9][0-9]?|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})"
     r"(?=(\.[A-Za-z]\w*)*(\.7z)?$)"
 )
 

@@ -4,6 +4,8 @@ import csv
 
 import pytest
 
+from referee.bots.entries.platforms import read_label, restore_names
+from referee.bots.entries.unpacking.listing import Stored
 from referee.bots.sample_bots import sample_folders
 from tests.support.cli import referee, run_tournament
 from tests.support.submissions import packed, write_zip
@@ -59,3 +61,9 @@ def test_a_moodle_download_plays(tmp_path):
     assert "notebook" in reasons["Student J"] and "Rename" in reasons["Student K"]
     assert "SyntaxError" in reasons["Student L"] and "send a .zip" in reasons["Student M"]
     assert "'bot_v2.zip'" in said and "'bot.zip'" in said and "bot (1).py" in said
+
+
+def test_only_the_one_number_that_canvas_adds_is_taken_off_a_name():
+    sent = {read_label(f"ann_101_500{n}_level-{n}-1.py"): Stored(0, bytes) for n in (1, 2)}
+    listed, warnings = restore_names(sent, (".py",))
+    assert (sorted(listed), warnings) == ([("level-1.py",), ("level-2.py",)], [])
