@@ -14,10 +14,7 @@ from referee.tournament.config.settings import Config
 from referee.tournament.planning import plan_without_bots
 
 _PACKAGE = Path(__file__).resolve().parents[2]
-_FOR_AUTHORS = (
-    *("tutorial", "tools", "samples", "search", "training"),
-    *("languages", "submissions", "dependencies"),
-)
+_FOR_AUTHORS = ("tutorial", "tools", "search", "training", "languages", "submissions")
 # The place in the handout of each page of the manual that is handed out.
 _PLACES = {"rules.md": "rules.md", "protocol.md": "protocol.md"} | {
     f"{page}.md": f"manual/{page}.md" for page in _FOR_AUTHORS
@@ -102,7 +99,7 @@ def _packages(plan: Plan) -> str:
     if plan.packages.wanted:
         allowed.append("the `packages` in `contest.yaml`")
     if plan.packages.fetch:
-        allowed.append("[the packages that it lists](manual/dependencies.md)")
+        allowed.append("[the packages that it lists](manual/languages.md#packages)")
     return f"Besides its own files, your bot can use {listing(allowed)}."
 
 
