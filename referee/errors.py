@@ -1,5 +1,7 @@
 """Failures that end a command with a message. A bot's fault is data, and is not among them."""
 
+from referee.failures import Code, Failure
+
 
 class RefereeError(Exception):
     """The run cannot go on. The message names the cause and, where known, the cure."""
@@ -18,4 +20,13 @@ class OverloadError(HostError):
 
 
 class SubmissionError(RefereeError):
-    """One submission cannot be read or built. It keeps only itself out."""
+    """One submission cannot be read or built. It keeps only itself out.
+
+    It is made from a `Failure`, or from a code and its details.
+    """
+
+    def __init__(self, what: Failure | Code | str, /, **details: object) -> None:
+        if isinstance(what, Code):
+            what = Failure.of(what, **details)
+        self.failure = Failure.stored(what, Code.LEFT_OUT)
+        super().__init__(self.failure)
