@@ -125,7 +125,7 @@ def _within(parse: Callable[[str], int], low: str, high: str) -> Callable[[str],
     return read
 
 
-def _read_name(written: str) -> str:
+def read_name(written: str) -> str:
     name = unicodedata.normalize("NFC", read_text(written))
     if len(name) > MAX_NAME:
         raise ValueError(f"expected at most {MAX_NAME} characters, not {len(name):,}.")
@@ -157,7 +157,7 @@ def _read_image(written: str) -> str:
 
 
 Text = Annotated[str, scalar(read_text, "text", SCALAR)]
-Name = Annotated[str, scalar(_read_name, "a name", SCALAR)]
+Name = Annotated[str, scalar(read_name, "a name", SCALAR)]
 Flag = Annotated[
     bool, scalar(_read_flag, "true or false", {"anyOf": [{"type": "boolean"}, _any_case(_FLAGS)]})
 ]

@@ -5,54 +5,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from referee.arena.roster import read_roster
-from referee.errors import UsageError
 from referee.tournament.config.arena import read_time
 from tests.support.arena import invite
 from tests.support.cli import referee, write_config
-
-NAMES = ["Åke Öst", "Ann Lee"]
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "Åke Öst\nAnn Lee".encode(),
-        "Name\r\n Åke\xa0 Öst \r\n\r\nAnn Lee\r\n".encode("utf-8-sig"),
-        'id,E-mail,NAME\n1,a@x.example,Åke Öst\n2,"b,c",Ann Lee\n,,\n'.encode(),
-        "Course 7;;\nEtunimi;Sukunimi;Pisteet\nÅke;Öst;1,5\nAnn;Lee;2,5\n".encode("cp1252"),
-        "team\tFull name\nred\tÅke Öst\nred\tAnn Lee\n".encode("utf-16"),
-        "sep=;\nid;name\n1;Åke Öst\n2;Ann Lee\n".encode(),
-        "1,Åke Öst\n2,Ann Lee\n".encode(),
-    ],
-)
-def test_a_roster_is_read_as_spreadsheets_save_it(tmp_path, content):
-    (path := tmp_path / "class.csv").write_bytes(content)
-    assert read_roster(path, "2" if content.startswith(b"1,") else None) == NAMES
-
-
-def test_a_name_may_hold_a_comma(tmp_path):
-    (path := tmp_path / "class.csv").write_text('name\nLee, Ann\n"Moss, Bo"\n')
-    assert read_roster(path) == ["Lee, Ann", "Moss, Bo"]
-
-
-@pytest.mark.parametrize(
-    ("content", "complaint"),
-    [
-        (b"", "no names"),
-        (b"a,b\n1,2\n", "--column"),
-        (b"name\nann\nAnn\n", "lines 2 and 3"),
-        (b"name,id\nann,1\n,2\n", "line 3 has no name"),
-        (b"PK\3\4...", "Save it as CSV"),
-        (b"x" * 101, "at most 100"),
-        (b"ann\n" * 2**19, "the limit"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_a_doubtful_roster_is_refused(tmp_path, content, complaint):
-    (path := tmp_path / "class.csv").write_bytes(content)
-    with pytest.raises(UsageError, match=complaint):
-        read_roster(path)
 
 
 def test_inviting_again_adds_only_the_newcomers(tmp_path):

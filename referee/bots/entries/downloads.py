@@ -12,6 +12,7 @@ from typing import BinaryIO, cast
 from referee import text
 from referee.bots.entries import paths
 from referee.bots.entries.platforms import Label, read_label, restore_names
+from referee.bots.entries.receipts import read_receipts
 from referee.bots.entries.unpacking import archives, listing, unpacker, zips
 from referee.bots.entries.unpacking.listing import Listing, Member, Stored
 from referee.bots.entries.unpacking.uploads import is_paperwork
@@ -72,11 +73,13 @@ def list_people(path: Path, config: Path) -> list[Sender]:
     """Raises SubmissionError if the download as a whole cannot be read."""
     with listing.reporting_unreadable():
         items = _unwrap(_on_disk(path, config) if path.is_dir() else _in_archive(_members(path)))
+        by_name = {item.name: item for item in items}
+        told = read_receipts(by_name, lambda name: _content(by_name[name]))
     people, labelled = [], defaultdict(list)
     for item in items:
-        if label := read_label(item.name):
+        if label := told.get(item.name, read_label(item.name)):
             labelled[label.person, label.id].append((item, label))
-        elif not paths.is_never_matched(item.name):
+        elif item.name not in told and not paths.is_never_matched(item.name):
             people.append(Sender((item,)))
     for sent in labelled.values():
         sent.sort(key=lambda pair: pair[1].file is None)
@@ -88,6 +91,12 @@ def list_people(path: Path, config: Path) -> list[Sender]:
             f"it holds more than {paths.MAX_MATCHES:,} submissions, which is the limit"
         )
     return people
+
+
+def _content(item: Item) -> bytes:
+    files = [file for file in item.list().values() if isinstance(file, Stored)]
+    listing.check_totals(len(files), sum(file.size for file in files))
+    return b"".join(file.read() for file in files)
 
 
 def is_from_a_platform(path: Path, config: Path) -> bool:

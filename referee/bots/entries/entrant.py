@@ -7,6 +7,7 @@ from referee import text
 from referee.bots.entries import names, paths
 from referee.bots.entries.downloads import Sender
 from referee.bots.entries.entry import Entry
+from referee.bots.entries.platforms import Label
 from referee.parsing.document import Document
 from referee.parsing.values import MAX_NAME
 
@@ -25,16 +26,27 @@ class Entrant:
     spare_name: str = ""  # taken if `name` is another's; without one, that is a mistake
     mistake: str = ""  # in the config, unless `skip` or `overrides` deals with this entrant
     warnings: tuple[str, ...] = ()
+    late: bool = False
+    sent_as: str = ""  # what a download or a pattern calls it, before any id or override
+    listed_as: str = ""  # in the roster, by which `skip` and `overrides` know it too
+    turn: tuple[int, int] = (0, 0)  # its entry's place in `bots`, and its download's in the entry
+    absent: str = ""  # the code of why it is not even read: nothing was sent, or it is disqualified
 
     @property
-    def late(self) -> bool:
-        return self.person is not None and self.person.late
+    def sender(self) -> Label | None:
+        """What a course platform says of who sent it."""
+        return self.person.labels[0] if self.person and self.person.labels else None
+
+    def may_replace(self, other: "Entrant") -> bool:
+        """Whether the two may be one person's earlier and later work, if their names agree."""
+        one_class = self.turn[0] == other.turn[0] or bool(self.sender and other.sender)
+        return self.turn != other.turn and bool(one_class or self.entry.person)
 
 
 def amend(entrants: list[Entrant], entry: Entry, document: Document, index: int) -> list[Entrant]:
     """The entry's entrants after its `skip` and `overrides`."""
     known: dict[str, list[int]] = {}
-    for key in ("name", "spare_name", "label"):  # in order of precedence
+    for key in ("name", "spare_name", "label", "listed_as"):  # in order of precedence
         group: dict[str, list[int]] = {}
         for at, entrant in enumerate(entrants):
             if name := getattr(entrant, key):
@@ -51,7 +63,7 @@ def amend(entrants: list[Entrant], entry: Entry, document: Document, index: int)
             )
             document.complain(
                 ("bots", index, *key),
-                f"nobody in '{entry.download or entry.path}' is named '{name}'."
+                f"nobody in '{', '.join(entry.download or [entry.path or ''])}' is named '{name}'."
                 + (hint or " `--dry-run` lists the names."),
             )
         return known.get(name, [])

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
@@ -13,6 +13,7 @@ from referee.bots.entries import names, paths
 from referee.bots.entries.downloads import Item, is_from_a_platform, list_people
 from referee.bots.entries.entrant import Entrant, amend
 from referee.bots.entries.entry import SAMPLE_PREFIX, Entry
+from referee.bots.entries.roster import Row
 from referee.bots.entries.unpacking import listing
 from referee.bots.languages.known import Languages
 from referee.bots.languages.names import language_key, unknown_language
@@ -30,14 +31,28 @@ _ONE_PERSON = "If both are one person's, `skip` one."
 
 
 def list_entrants(
-    entries: Mapping[int, Entry], document: Document, config: Path, languages: Languages
+    entries: Mapping[int, Entry],
+    document: Document,
+    config: Path,
+    languages: Languages,
+    roster: Sequence[Row] = (),
 ) -> list[Entrant]:
-    """All that the entries name, given by their place in `bots`. Mistakes go to `document`."""
+    """All that the entries name, given by their place in `bots`. Mistakes go to `document`.
+
+    Only what may be one person's earlier and later work shares a name.
+    """
     found: list[tuple[int, Entrant]] = []
+    listed = {id: row.name for row in roster for id in row.ids}
+
+    def placed(entrant: Entrant, index: int) -> Entrant:
+        ids = entrant.sender.ids if entrant.sender else ()
+        name = next(filter(None, map(listed.get, ids)), "")
+        return replace(entrant, listed_as=name, turn=(index, entrant.turn[1]))
+
     for index, entry in entries.items():
         _check_languages(entry, languages, document, index)
         try:
-            entrants = list(_expand(entry, config, languages))
+            entrants = [placed(each, index) for each in _expand(entry, config, languages)]
         except TimeoutError as error:
             document.complain(("bots", index), str(error))
         except ValueError as error:
@@ -79,11 +94,14 @@ def _with_distinct_names(found: list[tuple[int, Entrant]], document: Document) -
             name = next(spare for spare in spares if spare not in named)
             holder = named[entrant.name][1].origin
             warning = f"It is not named '{entrant.name}', since '{holder}' is. {_ONE_PERSON}"
-            named[name] = (
-                index,
-                replace(entrant, name=name, warnings=(*entrant.warnings, warning)),
-            )
+            named[name] = index, _renamed(entrant, name, (*entrant.warnings, warning))
     return [entrant for _, entrant in named.values()]
+
+
+def _renamed(entrant: Entrant, name: str, warnings: tuple[str, ...]) -> Entrant:
+    """Without an id, only the name keeps it apart from its namesake."""
+    sent_as = entrant.sent_as if entrant.sender else name
+    return replace(entrant, name=name, sent_as=sent_as, warnings=warnings)
 
 
 def _expand(entry: Entry, config: Path, languages: Languages) -> Iterator[Entrant]:
@@ -91,8 +109,9 @@ def _expand(entry: Entry, config: Path, languages: Languages) -> Iterator[Entran
         origin, folder = SAMPLE_PREFIX + entry.sample, sample_folders()[entry.sample]
         yield Entrant(entry.name or entry.sample, origin, entry, folder, entry.owner)
     elif entry.download:
-        for found in paths.find(entry.download, config.parent):
-            yield from _class(entry, found, config, languages)
+        each = (sorted(paths.find(one, config.parent), key=_by_number) for one in entry.download)
+        for turn, found in enumerate(chain.from_iterable(each)):
+            yield from (replace(e, turn=(0, turn)) for e in _class(entry, found, config, languages))
     elif entry.path:
         try:
             matches = paths.find(entry.path, config.parent)
@@ -102,7 +121,8 @@ def _expand(entry: Entry, config: Path, languages: Languages) -> Iterator[Entran
             if not os.path.isdir(found.path) or not config.resolve().is_relative_to(
                 found.path.resolve()
             ):
-                yield _match(entry, found, languages)
+                entrant = _match(entry, found, languages)
+                yield replace(entrant, sent_as=entrant.name) if found.wild else entrant
             elif not found.wild:
                 raise ValueError(
                     f"'{found.spelled}' holds the config itself, which no bot may read. "
@@ -111,6 +131,12 @@ def _expand(entry: Entry, config: Path, languages: Languages) -> Iterator[Entran
     elif entry.image:
         name = re.split("[:@]", entry.image.rpartition("/")[2])[0] or entry.image
         yield Entrant(entry.name or name, f"image:{entry.image}", entry, None, entry.owner)
+
+
+def _by_number(found: paths.Found) -> list[str]:
+    """So that `week2.zip` comes before `week10.zip`, and `class.zip` before `class (1).zip`."""
+    parts = re.findall(r"\d+|\D+", re.sub(r"(\.[a-z]+)+$", "", found.spelled.casefold()))
+    return [part.zfill(20) if part.isdecimal() else part for part in parts]
 
 
 def _match(entry: Entry, found: paths.Found, languages: Languages) -> Entrant:
@@ -175,6 +201,8 @@ def _class(entry: Entry, found: paths.Found, config: Path, languages: Languages)
             replace(
                 entrant,
                 name=name,
+                sent_as=name,
+                late=person.late,
                 spare_name=f"{name} ({id})" if id else label,
                 mistake="",
                 warnings=(entrant.mistake,) if entrant.mistake else (),
@@ -189,7 +217,7 @@ def _as_namesake(entrant: Entrant) -> Entrant:
     warnings = entrant.warnings
     if entrant.spare_name == entrant.label:  # no id says that they are two people
         warnings += (f"Another entry is named '{entrant.name}' too. {_ONE_PERSON}",)
-    return replace(entrant, name=entrant.spare_name, warnings=warnings)
+    return _renamed(entrant, entrant.spare_name, warnings)
 
 
 def _could_run(item: Item, commands: str) -> bool:

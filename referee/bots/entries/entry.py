@@ -44,6 +44,8 @@ class Override(Section):
 
     name: Name | None = None
     """Another name for the bot."""
+    person: Name | None = None
+    """Whose work it is, where its name does not tell."""
     owner: Name | None = None
     """Its owner."""
     image: Image | None = None
@@ -63,14 +65,16 @@ class Entry(Section):
 
     path: Text | None = None
     """A folder, a source file, an executable, an archive, or a pattern such as `uploads/*.zip`."""
-    download: Text | None = None
-    """A whole class, as a zip or a folder: from Moodle, from Canvas, or with one item a person."""
+    download: Annotated[list[Text], one_or_many()] | None = None
+    """A class, from a course platform or with one item a person. Of several, the later counts."""
     sample: Annotated[str, scalar(read_sample_name, "a name", {"type": "string"})] | None = None
     """A sample bot that ships with the referee."""
     image: Image | None = None
     """A Docker image: the bot itself, or with `path`, where those files are built and run."""
     name: Name | None = None
     """The bot's name. Default: that of its file, folder, sample or image."""
+    person: Name | None = None
+    """Whose work it is. It takes the place of what they sent in the entries above."""
     name_from: Regex | None = None
     """A regular expression whose first group picks the bot's name out of its file's name."""
     owner: Name | None = None
@@ -84,7 +88,7 @@ class Entry(Section):
     language: LanguageName | None = None
     """Replaces the submission's own `language`."""
     skip: Annotated[list[Text], one_or_many()] | None = None
-    """The names of those to leave out of a download or a pattern."""
+    """What is nobody's entry in a download or a pattern, by name."""
     overrides: dict[str, Override] | None = None
     """By name, what is different for single bots of a download or a pattern."""
 
@@ -118,7 +122,7 @@ class Entry(Section):
             raise ValueError(
                 "expected a `path`, a `sample` or an `image` in this entry, or a `download`."
             )
-        if self.download and self.name:
+        if self.download and (self.name or self.person):
             raise ValueError("a download's bots are named after its people. Use `overrides`.")
         if not (self.path or self.download):
             if self.name_from or self.owner_from:

@@ -40,6 +40,8 @@ class Label:
     file: str | None  # as the person named it; empty for their folder, None for text typed online
     late: bool = False
     version: int | None = None  # Canvas's, which grows with each upload
+    ids: tuple[str, ...] = ()  # each with its kind, as a roster's are
+    members: tuple["Label", ...] = ()  # of a group, where the platform lists them
 
 
 def read_label(name: str) -> Label | None:
@@ -47,11 +49,18 @@ def read_label(name: str) -> Label | None:
         return None
     if found := _MOODLE.fullmatch(name):
         file = (found["file"] or "") if found["plugin"] == "file" else None
-        return Label(found["name"], found["id"] or "", file)
+        id = found["id"] or ""
+        return Label(found["name"], id, file, ids=(f"moodle:{id}",) * bool(id))
     if found := next(filter(None, (pattern.fullmatch(name) for pattern in _CANVAS)), None):
         id, version = found.groupdict().get("id", ""), int((found["version"] or "0")[:20])
-        return Label(found["name"], id, found["file"], bool(found["late"]), version)
+        ids = (f"canvas:{id}",) * bool(id)
+        return Label(found["name"], id, found["file"], bool(found["late"]), version, ids)
     return None
+
+
+def label_of_origin(origin: str) -> Label | None:
+    """That of the first file that a stored bot came from."""
+    return read_label(re.sub(r" and \d+ more$", "", origin).rpartition("/")[2])
 
 
 def restore_names(

@@ -110,6 +110,38 @@ def test_canvas(download):
     assert list(excluded) == ["fay"]
 
 
+def test_gradescope(download):
+    metadata = (
+        "---\nsubmission_1:\n  :submitters:\n  - :name: Äijä\n    :sid: '007'\n  :results:\n"
+        "    output: !binary |-\n      eA==\n  :history:\n  - :submitters:\n    - :name: Old\n"
+        "submission_2:\n  :submitters:\n  - :name: Eve\n    :sid:\n  - :name: Dee\n"
+    )
+    sent = {"submission_1/bot.py": "# 1", "submission_2/bot.py": "# 2"}
+    sent["submission_metadata.yml"] = metadata
+    _, files, excluded = download({f"assignment_9_export/{n}": data for n, data in sent.items()})
+    assert files == {"Äijä": {"bot.py": "# 1"}, "Dee & Eve": {"bot.py": "# 2"}}
+    assert not excluded
+
+
+def test_blackboard(download):
+    early, late = "attempt_2031-05-17-09-00-00", "attempt_2031-05-18-09-00-00"
+    _, files, excluded = download(
+        {
+            f"Cup_1_d_doe_{early}.txt": "Name: Dee Doe (d_doe)\r\nAssignment: Cup_1\r\n",
+            f"Cup_1_d_doe_{early}_old.py": "",
+            f"Cup_1_d_doe_{late}_bot.py": "import cards",
+            f"Cup_1_d_doe_{late}_cards.py": "",
+            f"Cup_1_1234_{late}_bot.py": "",
+            f"Cup_1_fay_{late}.txt": "Name: Fay (fay)\n",
+        }
+    )
+    assert {name: list(own) for name, own in files.items()} == {
+        "Dee Doe": ["bot.py", "cards.py"],
+        "1234": ["bot.py"],
+    }
+    assert list(excluded) == ["Fay"]
+
+
 def test_clones_and_loose_files(download):
     bots, _, excluded = download(
         {
