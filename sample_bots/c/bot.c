@@ -107,10 +107,16 @@ static void reply(int id, Move move) {
     fflush(stdout); // without the flush, the reply is never sent
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    // Given a file of requests, it leaves standard input free for a debugger.
+    FILE *input = argc == 2 ? fopen(argv[1], "r") : stdin;
+    if (!input) {
+        perror(argv[1]);
+        return 1;
+    }
     char *line = NULL;
     size_t capacity = 0;
-    while (getline(&line, &capacity, stdin) > 0) {
+    while (getline(&line, &capacity, input) > 0) {
         Json request = json_start(line);
         Json type = json_get(request, "type");
         if (json_is(type, "bye")) break;

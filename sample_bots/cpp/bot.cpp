@@ -6,6 +6,7 @@
 // A card is a rank and a suit, such as "TH" for the ten of hearts.
 // Standard output is for replies alone. To debug, use std::cerr.
 
+#include <fstream>
 #include <iostream>
 #include <string>
 #include <vector>
@@ -84,9 +85,17 @@ void reply(int id, const Move &move) {
     std::cout << '}' << std::endl; // std::endl flushes: without that, the reply is never sent
 }
 
-int main() {
+int main(int argc, char **argv) {
     std::ios::sync_with_stdio(false);
-    for (std::string line; std::getline(std::cin, line);) {
+    // Given a file of requests, it leaves standard input free for a debugger.
+    std::ifstream file;
+    if (argc == 2) file.open(argv[1]);
+    std::istream &input = argc == 2 ? file : std::cin;
+    if (!input) {
+        std::cerr << "cannot read " << argv[1] << '\n';
+        return 1;
+    }
+    for (std::string line; std::getline(input, line);) {
         const Json request = Json::parse(line);
         const std::string type = request["type"].text();
         if (type == "bye") break;

@@ -8,6 +8,7 @@
 
 using System;
 using System.Collections.Generic;
+using System.IO;
 using System.Linq;
 
 static class Bot
@@ -61,9 +62,11 @@ static class Bot
         return Act(certainLie || lastCards || Roll(50) == 0 ? "challenge" : "accept");
     }
 
-    static void Main()
+    static void Main(string[] args)
     {
-        for (string line; (line = Console.ReadLine()) != null;)
+        // Given a file of requests, it leaves standard input free for a debugger.
+        TextReader input = args.Length == 1 ? File.OpenText(args[0]) : Console.In;
+        for (string line; (line = input.ReadLine()) != null;)
         {
             Json request = Json.Parse(line);
             string type = request["type"].Text;

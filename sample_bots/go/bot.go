@@ -105,7 +105,15 @@ func chooseChallenge(request Request) Reply {
 }
 
 func main() {
-	input := json.NewDecoder(os.Stdin)
+	requests := os.Stdin
+	// Given a file of requests, it leaves standard input free for a debugger.
+	if len(os.Args) == 2 {
+		var err error
+		if requests, err = os.Open(os.Args[1]); err != nil {
+			log.Fatal(err)
+		}
+	}
+	input := json.NewDecoder(requests)
 	output := json.NewEncoder(os.Stdout) // unbuffered; a bufio.Writer would need Flush
 	for {
 		var request Request

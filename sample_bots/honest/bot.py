@@ -35,8 +35,8 @@ def choose_challenge(request):
     return {"action": "challenge" if certain_lie or last_cards else "accept"}
 
 
-def main():
-    for line in sys.stdin:
+def main(requests):
+    for line in requests:
         request = json.loads(line)
         if request["type"] == "bye":
             break
@@ -54,4 +54,6 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    # Given a file of requests, it leaves standard input free for a debugger.
+    with open(sys.argv[1]) if len(sys.argv) == 2 else sys.stdin as requests:
+        main(requests)

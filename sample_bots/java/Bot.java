@@ -7,6 +7,7 @@
 // Standard output is for replies alone. To debug, use System.err.println(...).
 
 import java.io.BufferedReader;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
@@ -88,7 +89,9 @@ public class Bot {
     }
 
     public static void main(String[] args) throws IOException {
-        var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+        // Given a file of requests, it leaves standard input free for a debugger.
+        var stream = args.length == 1 ? new FileInputStream(args[0]) : System.in;
+        var input = new BufferedReader(new InputStreamReader(stream, StandardCharsets.UTF_8));
         for (String line = input.readLine(); line != null; line = input.readLine()) {
             Json request = Json.parse(line);
             String type = request.get("type").text();

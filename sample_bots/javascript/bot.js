@@ -6,6 +6,7 @@
 // A card is a rank and a suit, such as "TH" for the ten of hearts.
 // Standard output is for replies alone. To debug, use console.error(...).
 
+const fs = require("node:fs");
 const readline = require("node:readline");
 
 // A small generator (Park-Miller), seeded for each game so that it can be played again exactly.
@@ -48,7 +49,9 @@ function chooseChallenge(request) {
 }
 
 async function main() {
-  for await (const line of readline.createInterface({ input: process.stdin })) {
+  // Given a file of requests, it leaves standard input free for a debugger.
+  const input = process.argv.length === 3 ? fs.createReadStream(process.argv[2]) : process.stdin;
+  for await (const line of readline.createInterface({ input })) {
     const request = JSON.parse(line);
     if (request.type === "bye") break;
     // `events` is all that happened since the last request: the place to count cards.

@@ -51,7 +51,9 @@ end
 
 $stdout.sync = true # send each reply at once
 dice = Dice.new(0)
-$stdin.each_line do |line|
+# Given a file of requests, it leaves standard input free for a debugger.
+input = ARGV.size == 1 ? File.open(ARGV[0]) : $stdin
+input.each_line do |line|
   request = JSON.parse(line)
   break if request["type"] == "bye"
 

@@ -9,7 +9,8 @@
 mod json;
 
 use json::Json;
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead, BufReader, Write};
+use std::{env, fs::File};
 
 /// A small generator (Park-Miller), seeded for each game so that it can be played again exactly.
 struct Dice(u64);
@@ -90,7 +91,12 @@ fn reply(id: usize, chosen: Option<Move>) -> String {
 fn main() -> io::Result<()> {
     let mut stdout = io::stdout().lock();
     let mut dice = Dice::new(0);
-    for line in io::stdin().lock().lines() {
+    // Given a file of requests, it leaves standard input free for a debugger.
+    let input: Box<dyn BufRead> = match &env::args_os().collect::<Vec<_>>()[..] {
+        [_, path] => Box::new(BufReader::new(File::open(path)?)),
+        _ => Box::new(io::stdin().lock()),
+    };
+    for line in input.lines() {
         let request = Json::parse(&line?).expect("a request is JSON");
         // `events` is all that happened since the last request: the place to count cards.
         for event in request["events"].items() {

@@ -9,7 +9,9 @@
 // @ts-ignore: an editor knows Node's own modules after `npm install --save-dev @types/node`
 import { createInterface } from "node:readline";
 // @ts-ignore
-import { stdin, stdout } from "node:process";
+import { createReadStream } from "node:fs";
+// @ts-ignore
+import { argv, stdin, stdout } from "node:process";
 
 interface PlayRequest {
   hand: string[];
@@ -69,7 +71,9 @@ function chooseChallenge(request: ChallengeRequest): Move {
 }
 
 async function main(): Promise<void> {
-  for await (const line of createInterface({ input: stdin })) {
+  // Given a file of requests, it leaves standard input free for a debugger.
+  const input = argv.length === 3 ? createReadStream(argv[2]) : stdin;
+  for await (const line of createInterface({ input })) {
     const request = JSON.parse(line);
     if (request.type === "bye") break;
     // `events` is all that happened since the last request: the place to count cards.

@@ -21,7 +21,7 @@ GAME = 'if event["type"] == "game_start":'
 # It draws on the bank in game 0 and crashes in game 1.
 RECORDER = {
     "import sys": "import sys, hashlib, time\nSEEN = hashlib.sha256()",
-    "in sys.stdin:": "in sys.stdin.buffer:",
+    "in requests:": "in requests.buffer:",
     PARSE: f"""{PARSE}
         if request["type"] == "bye":
             sys.exit("input " + SEEN.hexdigest())
