@@ -10,6 +10,7 @@ import typer
 
 from referee.cli import options
 from referee.cli.options import BoardFormat
+from referee.errors import UsageError
 
 if TYPE_CHECKING:
     from referee.results.results import Results
@@ -70,11 +71,16 @@ def games(
     faults: Annotated[
         bool, typer.Option("--faults", help="Only games with faults, and each fault in full.")
     ] = False,
+    lost: Annotated[
+        bool, typer.Option("--lost", help="Only games in which --bot came last.")
+    ] = False,
     run: options.Run = None,
 ) -> None:
     """List games, with their ids and finishing orders."""
     from referee.cli.output import print_lines
     from referee.report.listings import list_faults, list_games
 
+    if lost and bot is None:
+        raise UsageError("--lost needs --bot NAME, to say whose losses to list.")
     with open_results(folder, run) as results:
-        print_lines((list_faults if faults else list_games)(results, bot))
+        print_lines(list_faults(results, bot) if faults else list_games(results, bot, lost))

@@ -26,13 +26,20 @@ def list_runs(store: Store) -> Iterator[str]:
         before = plan
 
 
-def list_games(results: Results, bot: str | None) -> Iterator[str]:
+def list_games(results: Results, bot: str | None, lost: bool = False) -> Iterator[str]:
     for match in results.matches_of(bot):
-        yield from map(_summary, results.games_of(match))
+        games = results.games_of(match)
+        yield from (_summary(game) for game in games if not lost or _came_last(game, bot))
+
+
+def _came_last(game: StoredGame, bot: str | None) -> bool:
+    """Alone, or in a tie."""
+    places = game.record.places
+    return (bot, max(places)) in zip(game.bots, places, strict=True)
 
 
 def list_faults(results: Results, bot: str | None) -> Iterator[str]:
-    """With `bot`, only its own faults."""
+    """With `bot`, only its own faults, each of which lost it the game."""
     for match in results.matches_of(bot):
         if not any(results.store.outcomes(match.name).forfeits):
             continue

@@ -11,10 +11,10 @@ from tests.support.cli import referee, start_referee, write_config
 from tests.support.tools import need
 
 READS_ARGUMENTS = """\
-int main(int count, char **words) {
-    for (int i = 1; i < count; i += 2) {
-        if (!strcmp(words[i], "--doubt")) doubt = atoi(words[i + 1]);
-        else if (strcmp(words[i], "--idle")) return fprintf(stderr, "what is %s?", words[i]);
+int main(int argc, char **argv) {
+    for (int i = 1; i < argc; i += 2) {
+        if (!strcmp(argv[i], "--doubt")) doubt = atoi(argv[i + 1]);
+        else if (strcmp(argv[i], "--idle")) return fprintf(stderr, "what is %s?", argv[i]);
     }
     if (doubt < 0) return 3;
 """
@@ -35,7 +35,7 @@ def doubter(variant):
             {
                 "static long long state = 1;": f"static long long state = 1, doubt = {default};",
                 "roll(50) == 0": "roll(100) < doubt",
-                "int main(void) {": READS_ARGUMENTS,
+                "int main(int argc, char **argv) {": READS_ARGUMENTS,
             }
             | changes,
             "c",
@@ -150,3 +150,11 @@ def test_the_race_beats_equal_play_and_reports_no_luck():
     assert planted.race < 0.7 * equal_play(needle(0.06), planted.found)
     equal = measure([0] * VARIANTS, runs=100, seed=0, max_games=5000)
     assert abs(equal.bias) < 3 * equal.bias_error < equal.race_bias
+
+
+def test_a_winner_that_plays_as_the_default_does_is_not_confirmed(doubter, quick):
+    arguments = doubter(0), "--param", "doubt=0,90", *quick, "--max-games", 600
+    found, _ = tune(*arguments)
+    assert (found["best"], found["baseline"]) == ({"doubt": "0"}, {})
+    assert (found["verdict"], found["fresh_games"]) == ("undecided", 0)
+    assert "The bot already plays that way." in referee("tune", *arguments).stdout

@@ -24,7 +24,7 @@ def tuning_data(tuning: Tuning, interrupted: bool) -> dict[str, object]:
         "bot": tuning.bot.origin,
         "best": best and best.values,
         "arguments": best and best.bot.arguments,
-        "baseline": race.fresh[1].values if race.fresh else None,
+        "baseline": race.fresh[1].values if race.fresh else {} if race.winner_is_plain else None,
         "verdict": gain.verdict if gain else "undecided",
         "gain": gain and gain.mean,
         "low": gain and gain.low,
@@ -63,14 +63,7 @@ def _ranked(race: Race) -> list[Variant]:
 
 
 def _ignores_all(race: Race) -> bool:
-    return all(each.plays_like(race.plain) for each in race.variants) and _winner_is_plain(race)
-
-
-def _winner_is_plain(race: Race) -> bool:
-    if not race.fresh:
-        return False
-    winner, baseline = race.fresh
-    return not baseline.values and winner.plays_like(baseline)
+    return all(each.plays_like(race.plain) for each in race.variants)
 
 
 def _no_effect(race: Race) -> list[str]:
@@ -110,6 +103,13 @@ def describe_tuning(tuning: Tuning, interrupted: bool) -> Iterator[str]:
         yield f"{variant.label:{width}} {variant.games:7,}  {lead:>7}{remarks}".rstrip()
     yield ""
     yield f"Best{' so far' * (interrupted and not race.fresh)}: {best.label}"
+    took = f"Tuning took {count(race.games, 'game')}."
+    if race.winner_is_plain:
+        why = "The bot already plays that way."
+        if _ignores_all(race):
+            why = "The arguments had no effect."
+        yield f"Verdict: undecided. {why} {took}"
+        return
     if not (gain := race.gain):
         why = "Tuning was stopped early" if interrupted else "Nothing else works to compare it with"
         yield f"Verdict: undecided. {why}, so no gain was measured."
@@ -124,8 +124,4 @@ def describe_tuning(tuning: Tuning, interrupted: bool) -> Iterator[str]:
         "worse": f"The bot is better with {baseline.label}.",
         "undecided": "No gain is confirmed.",
     }[gain.verdict]
-    if _ignores_all(race):
-        conclusion = "The arguments had no effect."
-    elif _winner_is_plain(race):
-        conclusion = "The bot already plays that way."
-    yield f"Verdict: {gain.verdict}. {conclusion} Tuning took {count(race.games, 'game')}."
+    yield f"Verdict: {gain.verdict}. {conclusion} {took}"

@@ -98,18 +98,24 @@ class Race:
         leads = self.fresh[0].leads(self.fresh[1]) if self.fresh else []
         return Lead.of(leads) if leads else None
 
+    @property
+    def winner_is_plain(self) -> bool:
+        """Whether it made the moves of the bot without arguments, which leaves no gain to find."""
+        return bool(self.best and self.best.plays_like(self.plain))
+
     def run(self, play: Play, play_fresh: Play) -> None:
         self._race(play)
         if not (best := self.best):
             return
         play([self.plain], min(_PILOT, len(best.scores)), self.budget.pilot)
+        if self.winner_is_plain:
+            return
         # A bot may need its arguments, and beating one that cannot start is no gain.
         others = (each for each in (self.plain, *self.variants) if each is not best)
         if baseline := next((each for each in others if not each.never_works), None):
             self.fresh = [Variant.of(each.bot, each.values) for each in (best, baseline)]
             most = self.budget.confirmation
-            pairs = FIRST_LOOK if best.plays_like(baseline) else _pairs(best.leads(baseline), most)
-            play_fresh(self.fresh, pairs, most)
+            play_fresh(self.fresh, _pairs(best.leads(baseline), most), most)
 
     def _race(self, play: Play) -> None:
         rounds, played = 1, 0  # a variant that cannot start is found at once
