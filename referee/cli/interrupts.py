@@ -4,10 +4,12 @@ import os
 import signal
 from collections.abc import Callable
 
+from referee.sandbox.systems import system
+
 
 def interrupt_on_termination() -> None:
     """So that `kill`, or a closed terminal, clears the tables as Ctrl-C would."""
-    for number in (signal.SIGTERM, signal.SIGHUP):
+    for number in system.TERMINATIONS:
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, signal.default_int_handler)
 

@@ -16,6 +16,7 @@ from referee.match.clock import Clock
 from referee.match.game_record import Fault, FaultKind
 from referee.match.process import NoReplyError, Silence
 from referee.match.protocol.framing import BadMessageError
+from referee.sandbox.base import FILE_TOO_LARGE
 from referee.sandbox.guarantees import Guarantee
 from referee.sandbox.limits import Limits
 from referee.text import one_line, shorten
@@ -101,7 +102,7 @@ class Diagnosis:
         return next(named, None) if self.status else None
 
     def _limit_died_of(self) -> Guarantee | None:
-        if self.status == 128 + signal.SIGXFSZ:
+        if self.status == FILE_TOO_LARGE:
             return "disk"
         # A runtime's heap is set to two thirds of the limit.
         filled_heap = self._limit_named == "memory" and self.peak_memory > self.limits.memory / 2

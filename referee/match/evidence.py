@@ -8,9 +8,9 @@ from referee.bots.building.inventory import Inventory
 from referee.match.diagnosis import EVIDENCE_BYTES, Diagnosis, Failure, excerpt
 from referee.match.game_record import Fault
 from referee.match.process import BotProcess, NoReplyError
-from referee.sandbox.base import Launch
+from referee.sandbox.base import FILE_TOO_LARGE, Launch
 from referee.sandbox.limits import Limits
-from referee.sandbox.shortage import check_complaints, check_file_size
+from referee.sandbox.shortage import check_complaints, check_file_size, check_stack
 
 _inventories: dict[Launch, Inventory] = {}
 
@@ -57,7 +57,9 @@ def _check_provisions(built: Built, status: int | None, log: str) -> None:
     caps = built.launch.caps
     inventory_of(built).check()
     check_complaints(log, caps)
-    if status == 128 + signal.SIGXFSZ or "File too large" in log:
+    if status == FILE_TOO_LARGE or "File too large" in log:
         check_file_size(caps)
+    if status == 128 + signal.SIGSEGV and built.sandbox.name in ("bubblewrap", "landlock"):
+        check_stack()
     if built.sandbox.scratch_on_disk:
         check_scratch_room(log, caps)

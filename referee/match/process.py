@@ -4,11 +4,8 @@ Invariants: no pipe blocks; every wait has a deadline; every buffer has a cap. W
 does, `ask` returns a line or raises NoReplyError or BadMessageError. OverloadError is the host's.
 """
 
-import io
-import os
-import select
 from contextlib import suppress
-from time import monotonic_ns, thread_time_ns
+from time import thread_time_ns
 from typing import Literal
 
 from referee.match.protocol.framing import LineReader
@@ -16,6 +13,7 @@ from referee.sandbox.base import Confined
 from referee.sandbox.guarantees import Guarantee
 from referee.sandbox.log import Log
 from referee.sandbox.stopwatch import MS, Stopwatch
+from referee.sandbox.systems import monotonic_ns, system
 
 _PATROL_EVERY = 50 * MS
 _SPARE_CPU_PER_GAME = 1000 * MS  # for JIT and GC threads
@@ -69,13 +67,12 @@ class BotProcess:
         self._thinking_since = 0
 
         self._stdin, self._stdout, self._stderr = confined.stdin, confined.stdout, confined.stderr
-        self._poller = select.poll()
-        for pipe in (self._stdin, self._stdout, self._stderr):
-            os.set_blocking(pipe, False)
+        self._poller = system.poller()
+        confined.unblock_pipes()
         for pipe in (self._stdout, self._stderr):
-            self._poller.register(pipe, select.POLLIN)
-        self._read = io.FileIO(self._stdout, closefd=False).read  # None if nothing waits
-        self._only_a_reply = [(self._stdout, select.POLLIN)]
+            self._poller.register(pipe, system.READABLE)
+        self._read = system.reader(self._stdout)
+        self._only_a_reply = [(self._stdout, system.READABLE)]
         watchdog.processes.append(self)
 
     def ask(self, request: bytes, time_ms: int) -> bytes:
@@ -86,7 +83,7 @@ class BotProcess:
             self._watchdog.patrol()
             started = monotonic_ns()
         try:
-            sent = os.write(self._stdin, request)
+            sent = system.write(self._stdin, request)
         except (BlockingIOError, BrokenPipeError):
             sent = 0
         if sent == len(request) and not self.lines.pending:
@@ -146,7 +143,7 @@ class BotProcess:
 
     def _send(self, unsent: bytes) -> bytes:
         try:
-            return unsent[os.write(self._stdin, unsent) :] if unsent else unsent
+            return unsent[system.write(self._stdin, unsent) :] if unsent else unsent
         except BlockingIOError:
             return unsent
         except BrokenPipeError:  # its output will tell whether it has died
@@ -154,18 +151,18 @@ class BotProcess:
 
     def _receive(self, wait_ms: int, unsent: bytes, *, wanted: bool) -> bool:
         """Wait for any pipe, and take in output if it is `wanted`. False once output has closed."""
-        self._poller.modify(self._stdout, select.POLLIN if wanted else 0)
+        self._poller.modify(self._stdout, system.READABLE if wanted else 0)
         if unsent:
-            self._poller.register(self._stdin, select.POLLOUT)
+            self._poller.register(self._stdin, system.WRITABLE)
         ready = dict(self._poller.poll(wait_ms))
         if unsent:
             self._poller.unregister(self._stdin)
-        self._poller.modify(self._stdout, select.POLLIN)
+        self._poller.modify(self._stdout, system.READABLE)
         if self._stderr in ready and not self._log.read_from(self._stderr):
             self._poller.unregister(self._stderr)
         if self._stdout not in ready:
             return True
-        chunk = os.read(self._stdout, 65536) if wanted else b""
+        chunk = system.read(self._stdout, 65536) if wanted else b""
         self.lines.feed(chunk)
         return bool(chunk)
 
@@ -227,7 +224,7 @@ class BotProcess:
         """Give it a moment to exit by itself."""
         self._measure()  # a process takes its figures with it
         with suppress(OSError):
-            os.write(self._stdin, line)
+            system.write(self._stdin, line)
         self._confined.close_input()
         deadline = monotonic_ns() + _TIME_TO_EXIT
         while monotonic_ns() < deadline and self._receive(self._lap_ms, b"", wanted=True):

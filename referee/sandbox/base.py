@@ -1,6 +1,5 @@
 """The interface that every backend implements."""
 
-import os
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,11 +7,15 @@ from typing import ClassVar
 
 from referee.sandbox.guarantees import Guarantee, Level
 from referee.sandbox.limits import MB, SandboxName
+from referee.sandbox.systems import system
 from referee.text import size
 
 NOBODY = 65534
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 STACK = 64 * MB
+
+# Exit statuses as a shell gives them: 128 plus the signal, of which Windows knows few.
+KILLED, TERMINATED, OUT_OF_CPU, FILE_TOO_LARGE = (128 + number for number in (9, 15, 24, 25))
 
 _THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "RAYON")
 
@@ -108,14 +111,20 @@ class Confined(ABC):
     def close(self) -> None:
         """Kill the tree and remove all that it left. The pipes stay open, to be drained."""
 
+    def unblock_pipes(self) -> None:
+        """From here on, use them only through `system`."""
+        system.unblock(self.stdin, writing=True)
+        system.unblock(self.stdout)
+        system.unblock(self.stderr)
+
     def close_pipes(self) -> None:
         self.close_input()
-        os.close(self.stdout)
-        os.close(self.stderr)
+        system.close(self.stdout)
+        system.close(self.stderr)
 
     def close_input(self) -> None:
         if self.stdin >= 0:
-            os.close(self.stdin)
+            system.close(self.stdin)
             self.stdin = -1
 
 

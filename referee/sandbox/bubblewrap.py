@@ -37,6 +37,17 @@ _RUN_WITH_OUTPUT_ASIDE = 'exec "$0" "$@" 3>&1 >/dev/null'
 _TAKE_OUTPUT_BACK = "exec >&3 3>&-"
 
 
+def _cure(program: str) -> str:
+    if procfs.read("/proc/sys/kernel/apparmor_restrict_unprivileged_userns").strip() != b"1":
+        return "bubblewrap must be 0.7 or later, with user namespaces, which containers forbid."
+    profile = f'abi <abi/4.0>, profile bwrap "{os.path.realpath(program)}" flags=(unconfined)'
+    return (
+        "AppArmor keeps user namespaces from bwrap. To allow them:\n"
+        f"  echo {shlex.quote(profile + ' { userns, }')} | sudo tee /etc/apparmor.d/bwrap\n"
+        "  sudo apparmor_parser -r /etc/apparmor.d/bwrap"
+    )
+
+
 class Bubblewrap(Sandbox):
     name = "bubblewrap"
 
@@ -68,10 +79,7 @@ class Bubblewrap(Sandbox):
         except OverloadError:
             raise
         except HostError as error:
-            raise HostError(
-                f"{error}\nbubblewrap must be 0.7 or later, and needs user namespaces. "
-                "Containers, and AppArmor on Ubuntu, may forbid them: see docs/sandbox.md."
-            ) from None
+            raise HostError(f"{error}\n{_cure(self._command[0])}") from None
         status = trial.exit_status(30)
         trial.close()
         trial.close_pipes()

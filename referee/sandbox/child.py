@@ -16,12 +16,13 @@ from typing import Any
 
 from referee.errors import HostError, OverloadError
 from referee.sandbox import guardian, procfs, shortage
-from referee.sandbox.base import Activity, Caps, Confined
+from referee.sandbox.base import KILLED, Activity, Caps, Confined, Launch
 from referee.sandbox.cgroups import parent_cgroup
 from referee.sandbox.guarantees import Guarantee, Level
 from referee.sandbox.host import stack_limit
 from referee.sandbox.meter import DISK_SLACK, Meter
 from referee.sandbox.syscalls import open_process, set_limit
+from referee.sandbox.systems import LINUX, system
 
 _GATE = 'echo; read -r _ && exec "$@"'
 _PATIENCE_MS = 60_000
@@ -116,7 +117,7 @@ class Child(Confined):
             raise OverloadError("The sandbox did not start within a minute.")
         if os.read(self.stdout, 1) == b"\n":
             return
-        killed = self.exit_status(1) == 128 + signal.SIGKILL
+        killed = self.exit_status(1) == KILLED
         os.set_blocking(self.stderr, False)
         said = "it gave no reason"
         with suppress(BlockingIOError):
@@ -158,11 +159,11 @@ class Child(Confined):
             status = self._process.wait(timeout)
         except subprocess.TimeoutExpired:
             return None
-        return status if status >= 0 else 128 - status
+        return system.shell_status(status)
 
     def kill(self) -> None:
         if self._process:
-            guardian.kill_group(self._process.pid)
+            system.kill_tree(self._process.pid)
 
     def close(self) -> None:
         self.kill()
@@ -181,6 +182,33 @@ class Child(Confined):
         self._remains.remove()
         if self._ticket is not None:
             guardian.release(self._ticket)
+
+
+class _UnconfinedChild(Child):
+    def kill(self) -> None:
+        """Nothing keeps its processes in their group, so those that left it are looked for."""
+        members = []
+        if self._process and hasattr(self, "meter") and {*self.meter.pids()} - {self._process.pid}:
+            procfs.forget_processes()  # a pid that was remembered may be another's by now
+            members = self.meter.pids()
+        super().kill()
+        for pid in members:
+            with suppress(OSError):
+                os.kill(pid, signal.SIGKILL)
+
+
+def start_unconfined(launch: Launch, scratch: Path) -> Child:
+    child = _UnconfinedChild(None, scratch)
+    with child.starting():
+        environment = launch.environment(str(scratch))
+        pid = child.spawn(gated(launch.command), environment, cwd=launch.folder)
+        if LINUX:
+            child.meter = Meter(pid, launch.caps, None)
+        else:
+            from referee.sandbox.portable_meter import PortableMeter
+
+            child.meter = PortableMeter(pid)
+    return child
 
 
 def _await_readable(descriptor: int) -> bool:

@@ -1,13 +1,19 @@
 """From a sandbox's name to a working sandbox."""
 
-import sys
 from collections.abc import Callable
 from functools import cache
 
 from referee.errors import HostError, OverloadError
 from referee.sandbox.base import Sandbox
 from referee.sandbox.limits import SandboxName
+from referee.sandbox.systems import LINUX, WINDOWS, require_linux
 from referee.sandbox.unconfined import Unconfined
+
+_TRUST = "If you trust every bot, `--sandbox none` runs them with all your rights."
+
+
+class NoSandboxError(HostError):
+    """`auto` found none that works."""
 
 
 @cache
@@ -16,12 +22,11 @@ def open_sandbox(name: SandboxName, hidden: tuple[str, ...] = ()) -> Sandbox:
     # Backends are imported on demand: some load only on Linux, and Docker's loads slowly.
     if name == "none":
         return Unconfined()
-    if name == "docker":
+    if name == "docker" and not WINDOWS:
         from referee.sandbox.docker.backend import Docker
 
         return Docker(hidden)
-    if sys.platform != "linux":
-        raise HostError(f"{name} needs Linux. On this system use `docker` or `none`.")
+    require_linux(f"The sandbox {name}")
     if name == "landlock":
         from referee.sandbox.landlock import Landlock
 
@@ -33,6 +38,8 @@ def open_sandbox(name: SandboxName, hidden: tuple[str, ...] = ()) -> Sandbox:
 
 def choose_sandbox(warn: Callable[[str], None]) -> SandboxName:
     """What `auto` means here. Passing over the better one is never silent."""
+    if not LINUX:
+        raise NoSandboxError(f"A sandbox needs Linux, so run this in WSL2 or Docker. {_TRUST}")
     reasons: list[str] = []
     name: SandboxName
     for name in ("bubblewrap", "landlock"):
@@ -46,9 +53,8 @@ def choose_sandbox(warn: Callable[[str], None]) -> SandboxName:
             if reasons:
                 warn(f"Using {name}, since the better sandbox does not work. {reasons[0]}")
             return name
-    raise HostError(
+    raise NoSandboxError(
         "No sandbox works on this machine.\n"
         + "\n".join(reasons)
-        + "\nMend one of those or use `--sandbox docker`. If you trust every bot, "
-        "`--sandbox none` runs them with all your rights."
+        + f"\nMend one of those or use `--sandbox docker`. {_TRUST}"
     )

@@ -19,6 +19,7 @@ from functools import cache
 from typing import NamedTuple
 
 from referee.errors import HostError
+from referee.sandbox.systems import WINDOWS, system
 from referee.spawn import own_module
 
 _tickets = itertools.count()
@@ -32,7 +33,7 @@ class Remains(NamedTuple):
 
     def remove(self) -> None:
         if self.group:
-            kill_group(self.group)
+            system.kill_tree(self.group)
         for cgroup in self.cgroups:
             _remove_cgroup(cgroup)
         if self.folder:
@@ -44,11 +45,6 @@ class Remains(NamedTuple):
 
             with suppress(HostError):
                 remove_container(self.container)
-
-
-def kill_group(group: int) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(group, signal.SIGKILL)
 
 
 def _remove_cgroup(path: str) -> None:
@@ -68,7 +64,7 @@ def _kill_members(cgroup: str) -> None:
     for pid in procfs.read(f"{cgroup}/cgroup.procs").split():
         with suppress(ProcessLookupError):
             if int(pid):  # 0 is one in another namespace
-                kill_group(os.getpgid(int(pid)))
+                system.kill_tree(os.getpgid(int(pid)))
 
 
 def guard(remains: Remains, ticket: int | None = None) -> int:
@@ -99,7 +95,7 @@ def _guardian() -> "subprocess.Popen[bytes]":
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        start_new_session=True,
+        **system.DETACHED,
     )
     atexit.register(process.communicate)
     return process
@@ -107,17 +103,18 @@ def _guardian() -> "subprocess.Popen[bytes]":
 
 def _messages() -> Iterator[bytes]:
     """Taken in batches, since waking for each would interrupt play. The end is seen at once."""
-    hang_up = select.poll()
-    hang_up.register(0, select.POLLHUP)
     unfinished = b""
     while chunk := os.read(0, 65536):
         *lines, unfinished = (unfinished + chunk).split(b"\n")
         yield from lines
-        hang_up.poll(250)
+        if not WINDOWS:
+            hang_up = select.poll()
+            hang_up.register(0, select.POLLHUP)
+            hang_up.poll(250)
 
 
 def main() -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in (signal.SIGINT, *system.TERMINATIONS):
         signal.signal(number, signal.SIG_IGN)
     guarded = {}
     for line in _messages():

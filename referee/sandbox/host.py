@@ -2,19 +2,20 @@
 
 import ctypes
 import os
-import resource
-import shutil
 import socket
 import struct
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from referee.sandbox.base import STACK
 from referee.sandbox.cgroups import Cgroup
+from referee.sandbox.systems import LINUX, WINDOWS, system
 
 _CLAIMS = "referee-core"
 _SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}
 _RESET_ON_FORK = 1
+_RUNNABLE = (".exe", ".com", ".cmd", ".bat")  # on Windows
 _SLICE_NS = 100_000_000
 
 
@@ -26,6 +27,10 @@ def cores() -> int:
 
 def available_memory() -> int:
     """The machine's, or the lowest limit of this process's cgroup and those around it."""
+    if not LINUX:
+        import psutil  # type: ignore[import-untyped]
+
+        return int(psutil.virtual_memory().total)
     total = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     own = Cgroup.of("self")
     groups = own.lineage("memory") if own else []
@@ -34,13 +39,7 @@ def available_memory() -> int:
 
 def stack_limit() -> int:
     """`STACK`, unless this process is under a lower hard limit that it may not lift."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_STACK)
-    if hard == resource.RLIM_INFINITY:
-        return STACK
-    with suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_STACK, (soft, resource.RLIM_INFINITY))
-        return STACK
-    return min(hard, STACK)
+    return system.stack_limit(STACK)
 
 
 def is_running(pid: int) -> bool:
@@ -70,10 +69,27 @@ def claim_core() -> None:
             return
 
 
-def find_program(name: str) -> str | None:
+def find_program(name: str, path: str | None = None) -> str | None:
     """Like `which`, but never by way of the current folder."""
-    folders = [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
-    return shutil.which(name, path=os.pathsep.join(folders))
+    folders = os.get_exec_path() if path is None else path.split(os.pathsep)
+    endings = [""] if not WINDOWS or name.lower().endswith(_RUNNABLE) else _RUNNABLE
+    for folder in filter(os.path.isabs, folders):
+        for ending in endings:
+            program = os.path.join(folder, name + ending)
+            if os.path.isfile(program) and os.access(program, os.X_OK):
+                return program
+    return None
+
+
+@contextmanager
+def keeping_cores() -> Iterator[None]:
+    """Undoes at the end of the block what `claim_core` did in it."""
+    cores = os.sched_getaffinity(0) if LINUX else None
+    try:
+        yield
+    finally:
+        if cores:
+            os.sched_setaffinity(0, cores)
 
 
 def give_way_to_bots() -> None:

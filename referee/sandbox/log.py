@@ -1,6 +1,6 @@
 """What a bot wrote, kept within bounds."""
 
-import os
+from referee.sandbox.systems import system
 
 KEPT = 8 * 1024  # bytes at each end
 
@@ -23,7 +23,7 @@ class Log:
     def read_from(self, pipe: int) -> bool:
         """Take what waits in a non-blocking pipe. False once the pipe has closed."""
         try:
-            chunk = os.read(pipe, 65536)
+            chunk = system.read(pipe, 65536)
         except BlockingIOError:
             return True
         self.add(chunk)
@@ -33,6 +33,7 @@ class Log:
         """Take the last words of a process that has been killed."""
         for _ in range(32):  # bounded, in case something that it started writes on
             before = self.length
+            system.settle(pipe)
             self.read_from(pipe)
             if self.length == before:
                 break

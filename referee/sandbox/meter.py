@@ -6,7 +6,7 @@ from pathlib import Path
 
 from referee.errors import OverloadError
 from referee.sandbox import procfs, shortage
-from referee.sandbox.base import Activity, Caps
+from referee.sandbox.base import KILLED, TERMINATED, Activity, Caps
 from referee.sandbox.cgroups import NO_MEMORY, Cgroup, own_cgroup
 from referee.sandbox.guarantees import Guarantee
 from referee.sandbox.scratch import bytes_in_filesystem, bytes_in_folders
@@ -71,7 +71,7 @@ class Meter:
         else:
             outer = own.lineage("memory") if (own := own_cgroup()) else []
         shortage.check_memory(outer)
-        if status in shortage.KILLS:
+        if status in (KILLED, TERMINATED):
             shortage.check_kill(self.peak_memory(), self._caps, outer)
 
     def close(self) -> None:

@@ -1,6 +1,7 @@
 """Process trees as /proc shows them. Where there is no /proc, every tree looks empty."""
 
 import errno
+import mmap
 import os
 import time
 from collections.abc import Iterable
@@ -8,16 +9,19 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from referee.sandbox.base import Activity
+from referee.sandbox.systems import LINUX
 
-_TICK_NS = 10**9 // os.sysconf("SC_CLK_TCK")
+_TICK_NS = 10**7  # the kernel shows CPU time in hundredths of a second
 _SCHED_IDLE = 5
-_PAGE = os.sysconf("SC_PAGE_SIZE")
+_PAGE = mmap.PAGESIZE
 
 EXHAUSTED = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)  # a file is there, but cannot be opened
 
 
 def read(path: str) -> bytes:
     """A kernel file's content; empty if it has gone with its process."""
+    if not LINUX:  # on Windows, anyone may make a folder named \proc
+        return b""
     try:
         descriptor = os.open(path, os.O_RDONLY)
     except OSError as error:

@@ -3,13 +3,12 @@
 import errno
 import os
 import stat
-import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from referee.errors import HostError
-from referee.sandbox.base import SYSTEM_PATH
+from referee.sandbox.systems import system
 
 # The least that a file counts as, so that empty files cannot be made without end.
 BLOCK = 4096
@@ -49,7 +48,7 @@ def bytes_in_folders(folders: Iterable[Path], enough: int) -> int:
         try:
             with os.scandir(pending.pop()) as entries:
                 for entry in entries:
-                    total += max(BLOCK, entry.stat(follow_symlinks=False).st_blocks * 512)
+                    total += max(BLOCK, system.size_on_disk(entry.stat(follow_symlinks=False)))
                     if entry.is_dir(follow_symlinks=False):
                         pending.append(entry.path)
         except (FileNotFoundError, NotADirectoryError):
@@ -73,10 +72,4 @@ def remove_folder(folder: Path | str) -> None:
     except FileNotFoundError:
         pass
     except OSError:
-        # Unlike shutil, these cope with any depth and with folders that were made unreadable.
-        subprocess.run(
-            ["/bin/sh", "-c", 'chmod -R u+rwX "$0"; rm -rf "$0"', os.path.abspath(folder)],
-            env={"PATH": SYSTEM_PATH},
-            stderr=subprocess.DEVNULL,
-            check=False,
-        )
+        system.remove_tree(folder)

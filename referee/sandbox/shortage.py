@@ -3,15 +3,14 @@
 import errno
 import os
 import re
-import resource
-import signal
 from collections.abc import Iterable
 
 from referee.errors import HostError, OverloadError
 from referee.sandbox import procfs
-from referee.sandbox.base import Caps
+from referee.sandbox.base import STACK, Caps
 from referee.sandbox.cgroups import NO_MEMORY, NO_PROCESSES, Cgroup, own_cgroup
 from referee.sandbox.limits import MB
+from referee.sandbox.systems import system
 
 _NO_FORK = re.compile(
     r"(?i)temporarily unavailable|EAGAIN|can(no|')t fork|pthread_create"
@@ -23,7 +22,6 @@ _NO_ALLOCATION = re.compile(r"(?i)MemoryError|bad_alloc|allocat|out of memory|no
 # systemd-oomd also does when all wait for memory 60% of the time, or 50% on Ubuntu and Fedora.
 _SHORT = 0.1
 _PRESSURE = 50
-KILLS = (128 + signal.SIGKILL, 128 + signal.SIGTERM)
 
 
 def is_shortage(error: BaseException) -> bool:
@@ -84,17 +82,23 @@ def check_complaints(output: str, caps: Caps) -> None:
         if most - used < 1024 * caps.processes:
             raise OverloadError("The machine ran out of open files. Raise fs.file-max.")
     if _NO_ALLOCATION.search(output):
-        _check_ulimit(resource.RLIMIT_AS, "-v", caps.memory)
-        _check_ulimit(resource.RLIMIT_DATA, "-d", caps.memory)
+        _check_ulimit("AS", "-v", caps.memory)
+        _check_ulimit("DATA", "-d", caps.memory)
 
 
 def check_file_size(caps: Caps) -> None:
     """The same for a file that could not grow."""
-    _check_ulimit(resource.RLIMIT_FSIZE, "-f", caps.disk)
+    _check_ulimit("FSIZE", "-f", caps.disk)
 
 
-def _check_ulimit(kind: int, flag: str, promised: int) -> None:
-    if 0 <= resource.getrlimit(kind)[0] < promised:
+def check_stack() -> None:
+    """The same for a bot that may have overflowed its stack."""
+    if system.stack_limit(STACK) < STACK:
+        _check_ulimit("STACK", "-s", STACK)
+
+
+def _check_ulimit(kind: str, flag: str, promised: int) -> None:
+    if (limit := system.ulimit(kind)) is not None and limit < promised:
         raise HostError(
             f"`ulimit {flag}` holds bots to less than their limits allow. "
             "Start the referee from a shell in which it was not lowered."
@@ -107,7 +111,6 @@ def _processes_left() -> list[int]:
     for name in ("threads-max", "pid_max"):
         if most := procfs.read(f"/proc/sys/kernel/{name}"):
             left.append(int(most) - procfs.all_threads())
-    allowed = resource.getrlimit(resource.RLIMIT_NPROC)[0]
-    if os.getuid() != 0 and allowed != resource.RLIM_INFINITY:
+    if (allowed := system.ulimit("NPROC")) is not None and os.getuid() != 0:
         left.append(allowed - procfs.threads_of(os.getuid()))
     return left

@@ -8,10 +8,10 @@ charged for waiting for a core, and neither threads nor sleep gain it anything.
 
 from collections.abc import Callable
 from random import randint
-from time import monotonic_ns
 
 from referee.errors import OverloadError
 from referee.sandbox.base import Confined
+from referee.sandbox.systems import monotonic_ns
 
 MS = 1_000_000  # nanoseconds
 

@@ -1,9 +1,9 @@
 """The sandbox `none`: for one's own bots, and for machines where nothing else works."""
 
+import sys
+
 from referee.sandbox.base import Confined, Launch, Sandbox
-from referee.sandbox.child import Child, gated
 from referee.sandbox.guarantees import GUARANTEES, Guarantee, Level
-from referee.sandbox.meter import Meter
 from referee.sandbox.scratch import new_scratch
 
 
@@ -17,10 +17,10 @@ class Unconfined(Sandbox):
         return dict.fromkeys(GUARANTEES, "absent")
 
     def start(self, launch: Launch) -> Confined:
-        scratch = new_scratch()
-        child = Child(None, scratch)
-        with child.starting():
-            environment = launch.environment(str(scratch))
-            pid = child.spawn(gated(launch.command), environment, cwd=launch.folder)
-            child.meter = Meter(pid, launch.caps, None)
-        return child
+        if sys.platform == "win32":
+            from referee.sandbox.windows_tree import WindowsTree
+
+            return WindowsTree(launch, new_scratch())
+        from referee.sandbox.child import start_unconfined
+
+        return start_unconfined(launch, new_scratch())

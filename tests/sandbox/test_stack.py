@@ -3,9 +3,11 @@ import resource
 import pytest
 
 from referee.bots.languages.failures import known_cause
+from referee.errors import HostError
 from referee.sandbox.limits import MB
+from referee.sandbox.systems import system
 from tests.support.submissions import write_folder
-from tests.support.table import ISOLATING, PATIENT, bot_from, builder
+from tests.support.table import ISOLATING, PATIENT, bot_from, builder, faults, play
 
 REPORT = "import resource; print(resource.getrlimit(resource.RLIMIT_STACK)[0])"
 
@@ -16,6 +18,17 @@ def small_stack():
     resource.setrlimit(resource.RLIMIT_STACK, (4 * MB, before[1]))
     yield
     resource.setrlimit(resource.RLIMIT_STACK, before)
+
+
+def test_an_overflow_under_a_lower_hard_limit_is_not_charged_to_the_bot(tmp_path, monkeypatch):
+    builds = builder()
+    code = "import os; os.kill(os.getpid(), 11)"
+    bot = bot_from(builds, write_folder(tmp_path, {"bot.py": code}), "python3", "bot.py")
+    assert "SIGSEGV" in faults(play(builds, bot))[0].message
+    monkeypatch.setattr(system, "stack_limit", lambda _: 8 * MB)
+    monkeypatch.setattr(system, "ulimit", lambda _: 8 * MB)
+    with pytest.raises(HostError, match="ulimit -s"):
+        play(builds, bot)
 
 
 @pytest.mark.parametrize("sandbox", [*ISOLATING, "none"])

@@ -4,7 +4,6 @@ Several runs may share it. What is finished in it never changes, and is removed 
 process has a lease on it. It is safe to delete between runs.
 """
 
-import fcntl
 import hashlib
 import os
 import re
@@ -13,20 +12,22 @@ import stat
 import tempfile
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
+import platformdirs
 
 from referee.errors import HostError
 from referee.sandbox.scratch import remove_folder, walk
+from referee.sandbox.systems import system
 
 MAKE_ROOM = "`referee cache --prune` frees space, and REFEREE_CACHE moves the cache."
 
 
 def cache_folder() -> Path:
-    usual = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "referee")
-    spare = Path(tempfile.gettempdir(), f"referee-cache-{os.geteuid()}")
+    usual = platformdirs.user_cache_path("referee", appauthor=False)
+    spare = Path(tempfile.gettempdir(), f"referee-cache-{system.user()}")
     chosen = os.environ.get("REFEREE_CACHE")
     for folder in [Path(chosen)] if chosen else [usual, spare]:
         try:
@@ -34,7 +35,7 @@ def cache_folder() -> Path:
         except OSError:
             continue
         # Programs are run from it, so it must be nobody else's.
-        if folder.stat().st_uid == os.geteuid() and os.access(folder, os.W_OK):
+        if folder.stat().st_uid == system.user() and os.access(folder, os.W_OK):
             return folder.resolve()
     raise HostError(
         f"Cannot keep builds in {chosen or usual}. Set REFEREE_CACHE to a folder of your own."
@@ -48,7 +49,11 @@ def write_whole(path: Path, content: bytes, mode: int = 0o600) -> None:
     try:
         draft.write_bytes(content)
         draft.chmod(mode)
-        draft.replace(path)
+        try:
+            draft.replace(path)
+        except PermissionError:  # Windows, while another worker reads the same
+            if path.read_bytes() != content:
+                raise
     finally:
         draft.unlink(missing_ok=True)
 
@@ -83,7 +88,7 @@ class Cache:
     def __init__(self) -> None:
         self.folder = cache_folder()
         self._leased: set[str] = set()
-        self._lease_file: int | None = None
+        self._lease_file: Path | None = None
         self._whole: set[Path] = set()
 
     def source(self, digest: str) -> Path:
@@ -96,7 +101,7 @@ class Cache:
         # Images are named after it too, and several caches may share one engine.
         named = msgspec.json.encode([os.fsencode(self.folder), identity])
         stem = self._place(shelf, hashlib.sha256(named).hexdigest()[:32])
-        with holding(stem.with_suffix(".lock"), fcntl.LOCK_EX):
+        with system.lock(stem.with_suffix(".lock")):
             yield stem
 
     def kept(self, shelf: str, identity: object, fill: Callable[[Path], None]) -> Path:
@@ -124,20 +129,21 @@ class Cache:
     def _lease(self, key: str) -> None:
         if key in self._leased:
             return
-        with holding(self.folder / "leases.lock", fcntl.LOCK_SH):
+        with system.lock(self.folder / "leases.lock", shared=True):
             if self._lease_file is None:
                 (self.folder / "leases").mkdir(exist_ok=True)
-                self._lease_file, path = tempfile.mkstemp(dir=self.folder / "leases")
-                fcntl.flock(self._lease_file, fcntl.LOCK_EX)
-                weakref.finalize(self, _end_leases, self._lease_file, path)
-            os.write(self._lease_file, f"{key}\n".encode())
+                self._lease_file = self.folder / "leases" / secrets.token_hex(8)
+                held = ExitStack()
+                held.enter_context(system.lock(self._lease_file))
+                weakref.finalize(self, _end_leases, held, self._lease_file)
+            with suppress(FileNotFoundError), self._lease_file.open("ab") as leases:
+                leases.write(f"{key}\n".encode())
         self._leased.add(key)
 
 
-def _end_leases(descriptor: int, path: str) -> None:
-    with suppress(OSError):
-        os.unlink(path)
-    os.close(descriptor)
+def _end_leases(held: ExitStack, path: Path) -> None:
+    with held, suppress(OSError):
+        path.unlink()
 
 
 def key_of(name: str) -> str:
@@ -148,24 +154,17 @@ def key_of(name: str) -> str:
 @contextmanager
 def leased_keys(folder: Path) -> Iterator[set[str]]:
     """What live processes use. None of them can take anything more until this ends."""
-    with holding(folder / "leases.lock", fcntl.LOCK_EX):
+    with system.lock(folder / "leases.lock"):
         keys: set[str] = set()
         for path in folder.glob("leases/*"):
-            with suppress(FileNotFoundError), path.open() as file:
-                try:
-                    fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-                except BlockingIOError:
-                    keys.update(file.read().split())
-                else:
-                    path.unlink()  # its process was killed
+            try:
+                if not path.suffix:  # else it is a lock of Windows's
+                    with system.lock(path, wait=False):
+                        path.unlink(missing_ok=True)  # its process was killed
+            except BlockingIOError:
+                with suppress(FileNotFoundError):
+                    keys.update(path.read_text("ascii").split())
         yield keys
-
-
-@contextmanager
-def holding(lock: Path, kind: int) -> Iterator[None]:
-    with lock.open("a") as file:
-        fcntl.flock(file, kind)
-        yield
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from referee.errors import HostError
 from referee.sandbox.host import find_program
 from referee.sandbox.limits import MB
 from referee.sandbox.scratch import bytes_in_folders
+from referee.sandbox.systems import system
 
 _LAP = 0.5  # seconds
 _KEPT_OUTPUT = 20_000
@@ -91,7 +92,7 @@ class Fetcher:
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=log,
-                    start_new_session=True,
+                    **system.DETACHED,
                 )
             except OSError as error:
                 raise HostError(f"Cannot start {command[0]}: {error.strerror}.") from None
@@ -125,5 +126,5 @@ class Fetcher:
             return process.returncode
         finally:
             if process.returncode is None:
-                os.killpg(process.pid, signal.SIGKILL)
+                system.kill_tree(process.pid)
                 process.wait()
