@@ -238,7 +238,9 @@ class Code(Enum):
     )
     BUILD_FAILED = ("build failed: {cause}", "Its build failed.")
     DOCKER_SAYS = ("{problem}",)
-    DOCKERFILE_REFUSED = ("{problem}", _DOCKERFILE)
+    DOCKERFILE_USES = ("a Dockerfile may not use {feature}", _DOCKERFILE)
+    BASE_IMAGE_UNCLEAR = ("name the base image outright, not as {image}", _DOCKERFILE)
+    RIVALS_IMAGE = ("{image} is another entrant's image", _DOCKERFILE)
     DOCKERFILE_DOWNLOADS = (f"ADD may not download. Use COPY, {_ALLOW_NETWORK}.", _DOCKERFILE)
     NO_BASE_IMAGE = (
         f"Docker has no image {{image}}. Run `docker pull {{image}}`, {_ALLOW_NETWORK}.",

@@ -1,6 +1,9 @@
 """Failures that end a command with a message. A bot's fault is data, and is not among them."""
 
-from referee.failures import Code, Failure
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from referee.failures import Code, Failure
 
 
 class RefereeError(Exception):
@@ -25,7 +28,9 @@ class SubmissionError(RefereeError):
     It is made from a `Failure`, or from a code and its details.
     """
 
-    def __init__(self, what: Failure | Code | str, /, **details: object) -> None:
+    def __init__(self, what: "Failure | Code | str", /, **details: object) -> None:
+        from referee.failures import Code, Failure  # the guardian process must start quickly
+
         if isinstance(what, Code):
             what = Failure.of(what, **details)
         self.failure = Failure.stored(what, Code.LEFT_OUT)

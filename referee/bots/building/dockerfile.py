@@ -15,13 +15,15 @@ from docker.errors import APIError
 from requests import RequestException
 from urllib3.exceptions import HTTPError
 
-from referee.bots.building.dockerfile_rules import NO_BUILDKIT, vet
+from referee.bots.building.dockerfile_rules import build_failed, vet
 from referee.bots.host_settings import HostSettings
 from referee.errors import HostError, SubmissionError
+from referee.failures import Code, Failure
 from referee.sandbox import guardian
 from referee.sandbox.base import Caps
 from referee.sandbox.docker.ending import Fate
 from referee.sandbox.docker.engine import engine, engine_errors, image_id, statistics
+from referee.sandbox.guarantees import Guarantee
 from referee.text import duration
 
 _KEPT_OUTPUT = 8000
@@ -38,7 +40,7 @@ def build_image(folder: Path, tag: str, caps: Caps, seconds: float, host: HostSe
         while build.is_alive() and not build.failure:
             build.join(0.25)
             if time.monotonic() > deadline:
-                build.failure = f"it took longer than the limit of {duration(seconds)}"
+                build.failure = Failure.of(Code.BUILD_TOO_SLOW, limit=duration(seconds))
             build.check_step()
         build.stop()
     if isinstance(build.engine_error, HostError):
@@ -46,7 +48,13 @@ def build_image(folder: Path, tag: str, caps: Caps, seconds: float, host: HostSe
     if build.engine_error or not (image_id(tag) or build.failure):
         raise HostError("The Docker engine stopped in the middle of a build.")
     if build.failure:
-        raise SubmissionError(f"build failed: {build.failure}\n{build.output.strip()}")
+        raise SubmissionError(build.failure.with_output(build.output.strip()))
+
+
+def over_limit(caps: Caps, limit: Guarantee) -> Failure:
+    return Failure.of(
+        Code.BUILD_OVER_LIMIT, limit=caps.exceeded(limit).removeprefix("went over the ")
+    )
 
 
 class _Build(threading.Thread):
@@ -67,7 +75,8 @@ class _Build(threading.Thread):
         self._written: dict[str, int] = {}
         self._tickets: list[int] = []
         self._fate: Fate | None = None  # of the step
-        self.output = self.failure = ""
+        self.output = ""
+        self.failure: Failure | None = None
         self.engine_error: Exception | None = None
 
     def run(self) -> None:
@@ -92,22 +101,24 @@ class _Build(threading.Thread):
         except (RequestException, HTTPError, HostError) as error:
             self.engine_error = error
         except Exception as error:  # the client chokes on its files, such as .dockerignore
-            self.failure = f"its files could not be sent to Docker: {error}"
+            self.failure = build_failed(
+                Code.DOCKER_SAYS, problem=f"its files could not be sent to Docker: {error}"
+            )
         finally:
             if self._fate:
                 self._fate.close()
 
-    def _explain(self, failure: str) -> str:
+    def _explain(self, failure: str) -> Failure:
         """Raises HostError if the step did not end by itself."""
         if self._fate:
             self._fate.exit_status(_TIME_TO_TELL if "non-zero code" in failure else 0)
             if self._fate.ran_out_of_memory():
-                return f"it {self._caps.exceeded('memory')}"
+                return over_limit(self._caps, "memory")
         if needs := re.search(
             r"(?i)the --\w+ option(?= requires BuildKit)|unknown flag: \S+", failure
         ):
-            return f"{needs[0]}. {NO_BUILDKIT}"
-        return failure
+            return build_failed(Code.NEEDS_BUILDKIT, feature=needs[0])
+        return build_failed(Code.DOCKER_SAYS, problem=failure)
 
     def _is_new(self, container: str) -> bool:
         """A step can print what the engine prints, but only after its own container has gone."""
@@ -123,12 +134,12 @@ class _Build(threading.Thread):
         if self._fate:
             self._fate.look()
         if statistics(step).processes > caps.processes:
-            self.failure = f"it {caps.exceeded('processes')}"
+            self.failure = over_limit(caps, "processes")
         with suppress(APIError, KeyError, IndexError):  # the step has just ended
             found = engine().containers(size=True, filters={"id": step})
             self._written[step] = found[0]["SizeRw"]
         if sum(self._written.values()) > caps.disk:
-            self.failure = f"it {caps.exceeded('disk')}"
+            self.failure = over_limit(caps, "disk")
 
     def stop(self) -> None:
         while self.is_alive():

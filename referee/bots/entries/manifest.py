@@ -7,6 +7,7 @@ from pydantic import ConfigDict
 from referee.bots.entries.source import Source
 from referee.bots.languages.names import OfferedLanguageName
 from referee.errors import SubmissionError
+from referee.failures import Code
 from referee.parsing.commands import Command, ShellCommand
 from referee.parsing.document import Document
 from referee.parsing.section import Section
@@ -48,9 +49,9 @@ def read_manifest(source: Source) -> Manifest:
     if not names:
         return Manifest()
     if len(names) > 1:
-        raise SubmissionError(f"it holds both {names[0]} and {names[1]}. Remove one.")
+        raise SubmissionError(Code.TWO_BOT_YAMLS, one=names[0], other=names[1])
     document = Document(names[0], source.files[names[0]].content, MAX_BYTES)
     manifest = Manifest.read(document)
     if manifest is None or document.report():
-        raise SubmissionError(document.report())
+        raise SubmissionError(Code.BAD_BOT_YAML, problems=document.report())
     return manifest

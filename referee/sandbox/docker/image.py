@@ -4,6 +4,7 @@ import posixpath
 import re
 
 from referee.errors import SubmissionError
+from referee.failures import Code
 from referee.sandbox.base import Launch
 from referee.sandbox.docker.engine import engine
 from referee.sandbox.exposure import is_within
@@ -23,7 +24,7 @@ class Image:
         config = engine().inspect_image(launch.image)["Config"] or {}
         command = launch.command or [*(config.get("Entrypoint") or ()), *(config.get("Cmd") or ())]
         if not command:
-            raise SubmissionError("its image has no command. Add a CMD, or give `run`.")
+            raise SubmissionError(Code.NO_COMMAND)
         volumes = {
             posixpath.normpath(f"/{path.lstrip('/')}") for path in config.get("Volumes") or ()
         }
@@ -35,7 +36,7 @@ class Image:
             is_mounted = any(is_within(path, shown) for shown in launch.readable)
             for folder in self._covered:
                 if is_within(path, folder) and not is_mounted:
-                    raise SubmissionError(f"its program is {path}. {_is_empty(folder)}")
+                    raise SubmissionError(Code.PROGRAM_HIDDEN, path=path, problem=_is_empty(folder))
 
     def explain(self, last_words: str) -> str:
         """A line for the end of its log, if it may have missed a covered file."""

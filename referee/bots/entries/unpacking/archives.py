@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from referee.bots.entries.unpacking import listing, unpacker, zips
 from referee.bots.entries.unpacking.listing import Listing
 from referee.errors import SubmissionError
+from referee.failures import Code
 
 START = 512  # this many bytes tell the kind
 
@@ -67,10 +68,7 @@ def kind_of(name: str, content: bytes) -> Kind:
     """The content goes first, since people rename an archive to get it past an upload form."""
     kind = kind_by_content(content) or kind_by_name(name) or ZIP
     if not kind.opens:
-        raise Unopenable(
-            f"{listing.show((name,))} is a {kind.title} archive, which cannot be opened. "
-            "Unpack it, or send a .zip, .tar.gz or .7z instead."
-        )
+        raise Unopenable(Code.UNOPENABLE, file=listing.show((name,)), kind=kind.title)
     return kind
 
 
