@@ -58,11 +58,13 @@ def prepare(config_path: Path, out: Path, entrants: int, games: int) -> dict[str
         uploads.end_check(upload, Verdict([]))
     field = tuple(map(uploads.as_entrant, uploads.field().values()))
     config = replace(load_config(config_path, whole_field=False), entrants=field)
-    with WritableStore(out) as store, Contest(config, Machines(), Quiet(), store) as contest:
+    with WritableStore(out) as store:
+        contest = Contest(config, Machines(), Quiet(), store)
         everyone = Admitted(contest.read_field().bots, [])
-        contest.settle(store.secret_seed())
+        with contest.start(store.secret_seed()) as runner:
+            setup = runner.setup
         a_round = plans.matches_a_round(config, [None] * entrants) * config.games_per_match
-        plan = plans.draw(contest, out, everyone, games // a_round + 1)
+        plan = plans.draw(setup, out, everyone, games // a_round + 1)
         register.change(ladder_run=store.add_plan(plan))
         add_matches(store, plan, games)
     return tokens

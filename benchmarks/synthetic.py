@@ -70,9 +70,9 @@ def add_matches(store: WritableStore, plan: Plan, games: int) -> None:
 
 
 def plan_of(config: Config, admitted: Admitted) -> Plan:
-    with Contest(config, Machines(_CONDITIONS.sandbox), ConsoleDisplay()) as contest:
-        contest.settle(_CONDITIONS.seed)
-        return make_plan(contest, admitted)
+    contest = Contest(config, Machines(), ConsoleDisplay())
+    setup = contest.settle(_CONDITIONS.seed, _CONDITIONS.sandbox)
+    return make_plan(setup, admitted, contest.history, contest.display)
 
 
 def _plan(bots: int, games: int) -> Plan:

@@ -1,130 +1,113 @@
-"""Giving every upload a verdict. Checks run beside the workers, so none waits for a match."""
+"""Giving every upload a verdict: `referee check`, as a job for the ladder's own workers.
 
-import threading
-from contextlib import closing, suppress
-from dataclasses import replace
-from multiprocessing.connection import Connection, Pipe
-from time import monotonic
-from typing import Self
+The job carries the file as it was sent, so a worker unpacks it, on whichever machine that is.
+"""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from msgspec import structs
 
-from referee.arena import checker
-from referee.arena.children import ModuleProcess
+from referee.arena.quiet import Quiet
 from referee.arena.uploads import Upload, Uploads, Verdict
-from referee.errors import RefereeError
-from referee.sandbox.host import cores
-from referee.text import duration
-from referee.tournament.contest import Contest
+from referee.authoring.check.check import CheckResult, check_bot
+from referee.authoring.check.checklist import checklist
+from referee.bots.entries.entrant import Entrant
+from referee.bots.host_settings import HostSettings
+from referee.match.workers.in_process import InProcess
+from referee.match.workers.jobs import Answer, Done, Task
+from referee.text import duration, printable
+from referee.tournament.contest import Contest, Machines
+from referee.tournament.runner import Runner
+from referee.tournament.setup import Setup
 
-_POLL_SECONDS = 0.2
-_RETRY_SECONDS = 30
-_TRIES = 3
-_CHECKS_PER_PROCESS = 50
-_HOST_FAILED = (
+_HOST_FAILED = Verdict(
+    [],
     "The arena's machine failed while checking it, which says nothing about your bot. "
-    "Tell the organiser, and send it again: this upload does not count towards your limit."
+    "Tell the organiser, and send it again: this upload does not count towards your limit.",
+    counts=False,
 )
 
 
-class _Stopped(Exception):
-    pass
+class _TooLong(BaseException):
+    """No handler of ordinary errors may take it for the bot's or the host's failure."""
 
 
-class _Checker:
-    """A process that is started when needed. While there is a queue, it serves several uploads."""
+@dataclass(frozen=True)
+class CheckUpload(Task):
+    setup: Setup  # the ladder's, without its seed and its bots
+    upload: Upload
+    entrant: Entrant
+    content: bytes
 
-    def __init__(self, stopping: threading.Event) -> None:
-        self._stopping = stopping
-        self._running: tuple[ModuleProcess, Connection[object, Verdict]] | None = None
-        self._checks = 0
-
-    def check(self, request: checker.CheckRequest) -> Verdict | None:
-        """None if the host failed."""
-        limits = request.config.limits
+    def perform(self, host: HostSettings) -> Verdict:
+        limits = self.setup.config.limits
         # Far beyond what the limits let a check take, even with several ways to build the bot.
         longest_ms = 3 * limits.build_ms + 30 * limits.bank_ms + 1000 * limits.decision_ms
-        deadline = monotonic() + (patience := 600 + longest_ms / 1000)
-        connection = self._connection()
+        patience = 600 + longest_ms // 1000
         try:
-            connection.send(request)
-            while not connection.poll(_POLL_SECONDS):
-                if self._stopping.is_set():
-                    raise _Stopped
-                if monotonic() > deadline:
-                    self.close()
-                    return Verdict([], f"The check was given up after {duration(patience)}.")
-            return connection.recv()
-        except (EOFError, OSError):
-            self.close()
-            return None
+            with _within(patience):
+                result = self._check(host)
+        except _TooLong:
+            return Verdict([], f"The check was given up after {duration(patience)}.")
+        lines = [(str(mark), title, printable(detail)) for mark, title, detail in checklist(result)]
+        failures = [f"{title}: {detail}" for mark, title, detail in lines if mark == "FAIL"]
+        return Verdict(lines, None if result.passed else "\n".join(failures))
 
-    def _connection(self) -> "Connection[object, Verdict]":
-        if self._checks >= _CHECKS_PER_PROCESS:
-            self.close()
-        if not self._running:
-            ours, theirs = Pipe()
-            with theirs:
-                self._running = (
-                    ModuleProcess(checker.__name__, theirs.fileno(), [theirs.fileno()]),
-                    ours,
-                )
-        self._checks += 1
-        return self._running[1]
+    def _check(self, host: HostSettings) -> CheckResult:
+        config = self.setup.config
+        contest = Contest(config, Machines(), Quiet())
+        with TemporaryDirectory(prefix="referee-upload-") as folder:
+            (path := Path(folder, self.upload.file_name)).write_bytes(self.content)
+            field = contest.read_entrants([replace(self.entrant, path=path)])
+        for left in field.excluded:
+            return CheckResult(config.rules, config.limits, broken=left.reason)
+        here = InProcess(contest.sources.source, contest.display.warn)
+        here.equip(host, [])
+        return check_bot(field.bots[0], Runner(self.setup, here, contest.display))
 
-    def close(self) -> None:
-        if self._running:
-            child, connection = self._running
-            child.end()
-            connection.close()
-        self._running, self._checks = None, 0
+
+@contextmanager
+def _within(seconds: int) -> Iterator[None]:
+    def give_up(*_: object) -> None:
+        raise _TooLong
+
+    signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(seconds)
+    try:
+        yield
+    finally:
+        signal.alarm(0)
 
 
 class Checks:
-    """They go on for as long as this is entered. What is cut short is checked the next time."""
+    """The queue of uploads, as jobs. One that was cut short is checked again."""
 
-    def __init__(self, uploads: Uploads, contest: Contest) -> None:
+    def __init__(self, uploads: Uploads, setup: Setup) -> None:
         self._uploads = uploads
-        self._contest = contest
-        self._stopping = threading.Event()
-        # More than one, so that a slow build holds up nobody else.
-        at_once = max(2, min(cores() // 2, 4))
-        self._threads = [threading.Thread(target=self._work) for _ in range(at_once)]
-
-    def __enter__(self) -> Self:
-        self._uploads.requeue()
-        for thread in self._threads:
-            thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._stopping.set()
-        for thread in self._threads:
-            thread.join()
-
-    def _work(self) -> None:
-        upload = None
-        with suppress(_Stopped), closing(_Checker(self._stopping)) as process:
-            while not self._stopping.is_set():
-                try:
-                    if upload := upload or self._uploads.begin_check():
-                        self._uploads.end_check(upload, self._verdict(upload, process))
-                        upload = None
-                    else:
-                        process.close()
-                        self._stopping.wait(_POLL_SECONDS)
-                except (RefereeError, OSError) as error:  # as when the disk is full
-                    self._contest.display.warn(f"Checking is held up: {error}")
-                    self._stopping.wait(_RETRY_SECONDS)
-
-    def _verdict(self, upload: Upload, process: _Checker) -> Verdict:
-        contest = self._contest
-        request = checker.CheckRequest(
-            replace(contest.config, seed=None, entrants=(self._uploads.as_entrant(upload.id),)),
-            contest.host,
-            structs.replace(contest.conditions, seed=""),
+        self._setup = replace(
+            setup,
+            config=replace(setup.config, seed=None, entrants=()),
+            conditions=structs.replace(setup.conditions, seed=""),
         )
-        for _ in range(_TRIES):
-            if verdict := process.check(request):
-                return verdict
-        return Verdict([], _HOST_FAILED, counts=False)
+        uploads.requeue()
+
+    def next_job(self) -> CheckUpload | None:
+        uploads = self._uploads
+        while upload := uploads.begin_check():
+            try:
+                content = uploads.path(upload).read_bytes()
+            except OSError:
+                uploads.end_check(upload, _HOST_FAILED)
+            else:
+                return CheckUpload(self._setup, upload, uploads.as_entrant(upload.id), content)
+        return None
+
+    def finished(self, job: CheckUpload, answer: Answer) -> None:
+        verdict = answer.value if isinstance(answer, Done) else _HOST_FAILED
+        assert isinstance(verdict, Verdict)
+        self._uploads.end_check(job.upload, verdict)

@@ -14,14 +14,15 @@ from referee.errors import RefereeError
 T = TypeVar("T")
 
 FOLDER = "arena"
-_FORMAT = 1
 
 
 class Database:
     """Any thread may use it. Readers never wait for a writer."""
 
     file_name: ClassVar[str]
-    tables: ClassVar[str]
+    # The statements that lead to each version of the file, from 1. A new file goes through them
+    # all, and one that has been released never changes.
+    updaters: ClassVar[tuple[str, ...]]
     synchronous: ClassVar[str]
 
     def __init__(self, results: Path) -> None:
@@ -30,10 +31,10 @@ class Database:
         self._threads = threading.local()
         with self.writing():
             version = self.value("PRAGMA user_version")
-            if version > _FORMAT:
+            if version > len(self.updaters):
                 raise RefereeError(f"{results} was written by a newer referee. Upgrade to open it.")
-            if not version:
-                for statement in (*self.tables.split(";"), f"PRAGMA user_version = {_FORMAT}"):
+            for number, updater in enumerate(self.updaters[version:], version + 1):
+                for statement in (*updater.split(";"), f"PRAGMA user_version = {number}"):
                     self.run(statement)
 
     @classmethod

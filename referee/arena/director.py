@@ -1,18 +1,17 @@
 """The arena from its opening to the end of the final. Each phase carries on from what is stored."""
 
 from collections.abc import Callable
-from contextlib import ExitStack, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from time import sleep
 from typing import NoReturn
 
 from referee.arena import plans
-from referee.arena.checks import Checks
 from referee.arena.ladder import Ladder
 from referee.arena.register import Register
 from referee.arena.scores import PlayStatus, Scoreboard
 from referee.arena.uploads import Uploads
-from referee.bots.building.builder import Builder
 from referee.display import Display
 from referee.errors import RefereeError
 from referee.results.results import Results
@@ -23,12 +22,14 @@ from referee.tournament.contest import Contest, Machines
 from referee.tournament.history import History
 from referee.tournament.host_trouble import noting_host_trouble
 from referee.tournament.run import RunOptions, run_tournament
+from referee.tournament.runner import Runner
+from referee.tournament.seeds import is_revealed
 
 _POLL_SECONDS = 0.25
 _RETRY_SECONDS = 30
 
 
-class _Closed(Exception):
+class _Ended(Exception):
     """Ends the ladder. Its matches in play are given up."""
 
 
@@ -42,29 +43,25 @@ class Director:
         self._uploads = Uploads(self._register)
         self._final_seed = self._register.settings().final_seed
         self._activity: PlayStatus | None = None
+        self._is_open = False
 
     def run(self, opened: Callable[[], None]) -> NoReturn:
         """What fails before `opened` is called is raised. Later failures are waited out."""
-        with self._ladder_contest() as first, ExitStack() as stack:
-            Builder(first.host).unguarded()  # uploads are checked here, also with a cluster
-            self._show(PlayStatus(first.executor.workers))
-            opened()
-            stack.enter_context(Checks(self._uploads, first))
-            contest: Contest | None = first
-            told = ""
-            while True:
-                try:
-                    if not (self._register.settings().closed and self._store.runs()):
-                        with contest or self._ladder_contest() as playing:
-                            self._play_ladder(playing)
-                    self._play_final()
-                except (RefereeError, OSError) as error:
-                    if str(error) != told:
-                        self._display.warn(f"Play has stopped, and is tried again. {error}")
-                    contest, told = None, str(error)
-                    with suppress(RefereeError):
-                        self._show(PlayStatus(trouble=told))
-                    sleep(_RETRY_SECONDS)
+        told = ""
+        while True:
+            try:
+                while not self._is_open or self._ladder_is_due():
+                    self._play_ladder(opened)
+                self._play_final()
+            except (RefereeError, OSError) as error:
+                if not self._is_open:
+                    raise
+                if str(error) != told:
+                    self._display.warn(f"Play has stopped, and is tried again. {error}")
+                told = str(error)
+                with suppress(RefereeError):
+                    self._show(PlayStatus(trouble=told))
+                sleep(_RETRY_SECONDS)
 
     def _contest(self, config: Config) -> Contest:
         return Contest(config, self._machines, self._display, self._store, History(self._store))
@@ -78,31 +75,49 @@ class Director:
 
     # The ladder
 
-    def _ladder_contest(self) -> Contest:
-        with ExitStack() as stack:
-            contest = stack.enter_context(self._contest(replace(self._config, finals=None)))
-            contest.read_field()
-            contest.set_up(self._config.seed or self._store.secret_seed(), [self._store.folder])
-            stack.pop_all()
-        return contest
+    def _ladder_is_due(self) -> bool:
+        """What was sent in time gets its verdict before the final."""
+        closed = self._register.settings().closed
+        return not (closed and self._store.runs()) or bool(self._uploads.waiting())
 
-    def _play_ladder(self, contest: Contest) -> None:
-        def watch(ladder: Ladder) -> None:
-            if not self._register.settings().open:
-                self._register.close_uploads()
-                if self._store.runs():
-                    raise _Closed
-            tables = [bots for _, bots in ladder.in_play.values()]
-            self._show(PlayStatus(contest.executor.workers, tables, ladder.obstacle))
-
-        ladder = Ladder(contest, self._store, self._register, contest.admit_field(), watch)
-        try:
-            with noting_host_trouble(contest, self._store) as note:
-                for spec, result in contest.play(ladder):
+    def _play_ladder(self, opened: Callable[[], None]) -> None:
+        store, contest = self._store, self._contest(replace(self._config, finals=None))
+        house = contest.read_field()
+        with contest.start(self._ladder_seed(), house, [store.folder]) as runner:
+            if not self._is_open:
+                self._show(PlayStatus(runner.executor.workers))
+                opened()
+                self._is_open = True
+            if not self._ladder_is_due():
+                return
+            admitted, watch = runner.admit(house, contest.history), partial(self._watch, runner)
+            ladder = Ladder(contest, runner.setup, store, self._register, admitted, watch)
+            del contest  # with its large history, since the ladder may play for weeks
+            with suppress(_Ended), noting_host_trouble(runner, store) as note:
+                for spec, result in runner.play(ladder):
                     if ladder.keep(spec, result):
                         note(result)
-        except _Closed:
-            self._display.say("Uploads have closed.")
+
+    def _ladder_seed(self) -> str:
+        store = self._store
+        if self._is_spent(store.secret_seed()) and not self._register.settings().closed:
+            self._display.warn("The ladder's seed has been revealed, so it begins on a new one.")
+            store.draw_seed()
+        return self._config.seed or store.secret_seed()
+
+    def _is_spent(self, seed: str) -> bool:
+        return not self._config.seed and is_revealed(self._store.folder, seed)
+
+    def _watch(self, runner: Runner, ladder: Ladder) -> None:
+        if not self._register.settings().open:
+            self._register.close_uploads()
+            if not self._ladder_is_due():
+                self._display.say("Uploads have closed.")
+                raise _Ended
+        elif self._is_spent(runner.setup.conditions.seed):
+            raise _Ended
+        tables = [bots for _, bots in ladder.in_play.values()]
+        self._show(PlayStatus(runner.executor.workers, tables, ladder.obstacle))
 
     # The final
 
@@ -111,11 +126,9 @@ class Director:
         if self._store.plan(self._store.runs()).conditions.seed != self._final_seed:
             self._register.change(final_field=None)  # another command has added a run since
         while True:
-            # What was sent in time gets its verdict first.
-            if not self._uploads.waiting():
-                settings, field = self._register.settings(), self._uploads.field()
-                if field != settings.final_field and not settings.paused:
-                    self._run_final(field)
+            settings, field = self._register.settings(), self._uploads.field()
+            if field != settings.final_field and not settings.paused:
+                self._run_final(field)
             sleep(_POLL_SECONDS)
 
     def _run_final(self, field: dict[str, str]) -> None:
@@ -134,9 +147,10 @@ class Director:
 
         self._register.change(final_field=None)
         self._display.say(f"The final: {count(config.rounds, 'round')}.")
-        with self._contest(config) as contest:
-            self._show(PlayStatus(contest.executor.workers))
-            run_tournament(contest, self._store, RunOptions(), nullcontext(stopping))
+        options = RunOptions(
+            kind="final", started=lambda runner: self._show(PlayStatus(runner.executor.workers))
+        )
+        run_tournament(self._contest(config), self._store, options, nullcontext(stopping))
         if (results := Results(self._store)).complete:
             self._register.change(final_field=field)
             self._display.say(f"The final is over. Results digest: {results.digest()}")

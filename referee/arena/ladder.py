@@ -2,11 +2,15 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import replace
 from itertools import count
 from threading import Thread
 from time import monotonic
 
+from msgspec import structs
+
 from referee.arena import plans
+from referee.arena.checks import Checks, CheckUpload
 from referee.arena.register import Register
 from referee.arena.turns import Turns
 from referee.arena.uploads import Uploads
@@ -22,6 +26,7 @@ from referee.tournament.admission import Admission, Admitted
 from referee.tournament.contest import Contest
 from referee.tournament.history import History
 from referee.tournament.planning import plan_without_matches
+from referee.tournament.setup import Setup
 
 _LOOK_SECONDS = 0.2
 
@@ -29,27 +34,31 @@ _LOOK_SECONDS = 0.2
 class Ladder(Schedule):
     """Changes of the field go through in batches: they are built, and then they are planned.
 
-    Play goes on by the old plan meanwhile. `watch` is called a few times a second, and ends the
-    ladder by raising.
+    Play goes on by the old plan meanwhile, and an upload's check goes before any match. `watch` is
+    called a few times a second, and ends the ladder by raising.
     """
 
     def __init__(
         self,
         contest: Contest,
+        setup: Setup,
         store: WritableStore,
         register: Register,
         house: Admitted,
         watch: Callable[["Ladder"], None],
     ) -> None:
-        self._contest, self._store, self._register, self._watch = contest, store, register, watch
+        # The history is large, and only the first admission needs it, for the bots' packages.
+        self._contest = replace(contest, history=History())
+        self._setup, self._store, self._register, self._watch = setup, store, register, watch
         self._uploads = Uploads(register)
+        self._checks = Checks(self._uploads, setup)
         self._entries = {each.name: each for each in house.bots + house.excluded}
         self._seated: dict[str, str] = {}  # each entrant's upload
         self._arrivals: dict[str, int] = {}
         self._clock = count(1)
         self._admission: Admission | None = None
         self._drawing: Future[Plan] | None = None
-        self._plan = plan_without_matches(contest, house)
+        self._plan = plan_without_matches(setup, house)
         self._planned: set[str] = set()
         self._size = len(contest.history.latest.matches) if contest.history.latest else 0
         self._turns = Turns(self._plan, (), {})
@@ -58,7 +67,7 @@ class Ladder(Schedule):
         self._next_look = 0.0
         self.in_play: dict[str, tuple[int, list[str]]] = {}  # round and bots, by the match's name
         self.obstacle = ""  # why the field cannot play
-        self._admit(self._uploads.field())
+        self._admit(self._uploads.field(), contest.history)
 
     @property
     def left(self) -> int:
@@ -77,13 +86,17 @@ class Ladder(Schedule):
     def next_job(self) -> Job | None:
         if self._admission and (job := self._admission.next_job()):
             return job
+        if check := self._checks.next_job():
+            return check
         if self._paused or not (match := self._turns.take()):
             return None
         self.in_play[match.name] = match.round, self._plan.names(match)
         return spec_of(self._plan, match)
 
     def finished(self, job: Job, answer: Answer) -> None:
-        if not (isinstance(job, MatchSpec) and all(job.seats)):  # a trial has empty seats
+        if isinstance(job, CheckUpload):
+            self._checks.finished(job, answer)
+        elif not (isinstance(job, MatchSpec) and all(job.seats)):  # a trial has empty seats
             assert self._admission
             self._admission.finished(job, answer)
 
@@ -102,32 +115,29 @@ class Ladder(Schedule):
         if self._admission and self._admission.exhausted:
             admitted, self._admission = self._admission.admitted(), None
             self._entries |= {each.name: each for each in admitted.bots + admitted.excluded}
-            self._contest.history = History()  # it is large, and the bots have their packages
             self._replan()
         if self._drawing and self._drawing.done():
             self._take_drawn(self._drawing)
         if monotonic() < self._next_look:
             return
         self._next_look = monotonic() + _LOOK_SECONDS
-        self._paused = self._register.settings().paused
+        settings = self._register.settings()
+        self._paused = settings.paused or not settings.open
         if self.settled and (field := self._uploads.field()) != self._seated:
-            self._admit(field)
+            self._admit(field, History())
         elif self.settled and self._more_rounds and self.left < plans.AHEAD // 4:
             self._draw(further=True)
         self._watch(self)
 
-    def _admit(self, field: dict[str, str]) -> None:
+    def _admit(self, field: dict[str, str], history: History) -> None:
         for name in self._seated.keys() - field.keys():
             del self._entries[name]
         news = {name: id for name, id in field.items() if self._seated.get(name) != id}
         self._arrivals |= dict.fromkeys(news, next(self._clock))
         self._seated = field
-        contest = self._contest
-        read = contest.read_entrants(list(map(self._uploads.as_entrant, news.values())))
+        read = self._contest.read_entrants(list(map(self._uploads.as_entrant, news.values())))
         self._entries |= {left.name: left for left in read.excluded}
-        self._admission = Admission(
-            read.bots, contest.config, contest.conditions, contest.history, qualify=False
-        )
+        self._admission = Admission(read.bots, self._setup, history, qualify=False)
 
     def _field(self) -> Admitted:
         return Admitted.of(self._entries)
@@ -156,7 +166,7 @@ class Ladder(Schedule):
 
         def work() -> None:
             try:
-                drawing.set_result(plans.draw(self._contest, self._store.folder, field, rounds))
+                drawing.set_result(plans.draw(self._setup, self._store.folder, field, rounds))
             except BaseException as error:
                 drawing.set_exception(error)
 
@@ -174,7 +184,8 @@ class Ladder(Schedule):
 
     def _wait(self, obstacle: str) -> None:
         self.obstacle, self._more_rounds = obstacle, False
-        self._adopt(plan_without_matches(self._contest, self._field()))  # for the leaderboard
+        empty = plan_without_matches(self._setup, self._field())  # for the leaderboard
+        self._adopt(structs.replace(empty, kind="ladder"))
 
     def _adopt(self, plan: Plan) -> None:
         if self._is_latest:

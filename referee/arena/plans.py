@@ -5,7 +5,6 @@ over its entrant's seats, and going back to an earlier one brings back the match
 """
 
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,10 +16,10 @@ from referee.results.plan import Plan, PlannedMatch
 from referee.results.store.reader import Store
 from referee.tournament.admission import Admitted
 from referee.tournament.config.settings import Config
-from referee.tournament.contest import Contest
 from referee.tournament.history import History
 from referee.tournament.pairings.round_robin import fillable_sizes, matches_in_a_round
 from referee.tournament.planning import MAX_PLANNED, make_plan, plan_without_bots
+from referee.tournament.setup import Setup
 from referee.valepaska.game.rules import TABLE_SIZES
 
 AHEAD = 5_000  # matches for which tables are drawn at a time
@@ -45,13 +44,11 @@ def most_rounds(config: Config, owners: Sequence[str | None]) -> int:
     return min(config.rounds, max(1, MAX_PLANNED // matches_a_round(config, owners)))
 
 
-def draw(contest: Contest, results: Path, field: Admitted, rounds: int) -> Plan:
+def draw(setup: Setup, results: Path, field: Admitted, rounds: int) -> Plan:
     """Keeps the sets that have been played. Any thread may call it."""
-    planner = copy(contest)
-    planner.config, planner.display = replace(contest.config, rounds=rounds), Quiet()
+    setup = replace(setup, config=replace(setup.config, rounds=rounds))
     with Store(results) as store:
-        planner.history = History(store)
-        return make_plan(planner, field)
+        return structs.replace(make_plan(setup, field, History(store), Quiet()), kind="ladder")
 
 
 def with_versions(plan: Plan, field: Admitted) -> Plan:

@@ -3,7 +3,6 @@
 What has been written here outlasts a kill and a power cut.
 """
 
-import hashlib
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from referee.arena.database import Database
+from referee.results.plan import hash_of_seed
 from referee.results.store.writer import new_seed
 
 
@@ -29,7 +29,7 @@ class Settings(Struct, frozen=True):
 
     @property
     def final_seed_hash(self) -> str:
-        return hashlib.sha256(self.final_seed.encode()).hexdigest()
+        return hash_of_seed(self.final_seed)
 
     @property
     def open(self) -> bool:
@@ -39,7 +39,8 @@ class Settings(Struct, frozen=True):
 class Register(Database):
     file_name = "register.sqlite"
     synchronous = "FULL"
-    tables = """
+    updaters = (
+        """
         CREATE TABLE settings (json BLOB NOT NULL);
         CREATE TABLE people (
             name TEXT PRIMARY KEY,
@@ -60,7 +61,8 @@ class Register(Database):
             UNIQUE (entrant, version)
         );
         CREATE INDEX uploads_by_status ON uploads (status)
-    """
+        """,
+    )
 
     def __init__(self, results: Path) -> None:
         super().__init__(results)

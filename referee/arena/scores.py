@@ -80,7 +80,8 @@ class Table(Struct, frozen=True):
 class Scoreboard(Database):
     file_name = "scores.sqlite"
     synchronous = "NORMAL"
-    tables = """
+    updaters = (
+        """
         CREATE TABLE published (name TEXT PRIMARY KEY, content BLOB NOT NULL);
         CREATE TABLE points (
             entrant TEXT, time REAL, version INTEGER, rating REAL, low REAL, high REAL,
@@ -93,7 +94,8 @@ class Scoreboard(Database):
             logged INTEGER, UNIQUE (match, entrant)
         );
         CREATE INDEX seats_by_entrant ON seats (entrant)
-    """
+        """,
+    )
 
     def publish(self, contents: Mapping[str, object]) -> None:
         """All at once. What is not bytes already is kept as JSON."""

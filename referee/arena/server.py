@@ -49,7 +49,7 @@ def serve(
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(*address))
         store = stack.enter_context(WritableStore(folder, display.warn))
-        if store.runs() and store.plan(1).conditions.shared_deals:
+        if store.runs() and store.plan(1).kind == "comparison":
             raise UsageError(f"{folder} holds a comparison. Choose another folder with --out.")
         register = Register(folder)
         _take_config(register, config, config.arena.url or _url_of(listener), display)

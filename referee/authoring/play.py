@@ -43,13 +43,15 @@ def play_with_person(
     arguments: Sequence[str], seed: str, contest: Contest, console: Console
 ) -> None:
     config = contest.config
-    bots = contest.prepare(map(contest.read, _fill_table(arguments, config.table_sizes)), seed)
+    named = list(map(contest.read, _fill_table(arguments, config.table_sizes)))
+    runner = contest.start(seed)
+    bots = runner.build(named)
     key = derive_key(seed, "play")
     spec = MatchSpec("play", (None, *bots), _GAMES, config.rules, config.limits, key)
     person = _Person(_names(bots), console)
     person.say(f"You are {_PERSON}, and play against {listing(person.names[1:])}. Seed: {seed}")
     person.say(f"\n{_HELP}")
-    with seated(spec, contest.builder) as players, suppress(_Quit):
+    with seated(spec, runner.builder) as players, suppress(_Quit):
         for number in range(spec.games):
             person.say(f"\nGame {number + 1}", "bold")
             game, record = play_game(spec, number, [person, *players[1:]])

@@ -67,8 +67,9 @@ def rerun(
     recording: Recording, bot: Bot, contest: Contest, echo: Callable[[str], None]
 ) -> Response:
     """The first response that differs, or the last. `echo` gets its log, made harmless."""
-    (bot,) = contest.prepare([bot], "", [recording.results.store.folder], warn=False)
-    built = contest.builder.build(bot.program, recording.spec.limits)
+    runner = contest.start("", private=[recording.results.store.folder])
+    (bot,) = runner.build([bot], warn=False)
+    built = runner.builder.build(bot.program, recording.spec.limits)
     contest.display.say(
         f"Feeding {count(len(recording.exchanges), 'line')} to {bot.name}, with the clocks off. "
         f"Sandbox: {built.sandbox.name}."

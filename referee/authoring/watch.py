@@ -38,7 +38,9 @@ class WatchedMatch:
                 f"A table has {TABLE_SIZES[0]} to {TABLE_SIZES[-1]} bots, "
                 f"not {len(arguments)}.{hint}"
             )
-        bots = told_apart(contest.prepare(map(contest.read, arguments), seed))
+        named = list(map(contest.read, arguments))
+        runner = contest.start(seed)
+        bots = told_apart(runner.build(named))
         config, key = contest.config, derive_key(seed, "watch")
         contest.display.say(f"Rules: {written_rules(config.rules)}.")
         name = derive_key(seed, "watch", "name")[:4].hex()
@@ -46,7 +48,7 @@ class WatchedMatch:
         self.games: list[StoredGame] = []
         self.logs: dict[int, str] = {}  # by seat
         self._names = [one_line(bot.name) for bot in bots]
-        self._builder = contest.builder
+        self._builder = runner.builder
         self._watchdog = Watchdog()
         self._unfinished: str | None = None  # whose line of log is still open
 

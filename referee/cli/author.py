@@ -34,13 +34,13 @@ def check(
     fetch: Fetch = False,
 ) -> None:
     """Build and play a bot as the contest would, and name its mistakes."""
-    from referee.authoring.check.check import check_bot
+    from referee.authoring.check.check import check_argument
     from referee.authoring.check.checklist import checklist, logs
     from referee.cli.checklist import print_checklist
     from referee.cli.output import print_lines
 
-    with open_contest(settings(config, rules), sandbox, fetch) as contest:
-        result = check_bot(bot, contest)
+    contest = open_contest(settings(config, rules), sandbox, fetch)
+    result = check_argument(bot, contest)
     if log:
         print_lines(logs(result))
     print_checklist(checklist(result))
@@ -84,9 +84,9 @@ def rerun(
         plan = results.plan
         chosen = sandbox or rerunning.sandbox_like(plan.conditions.sandbox, ConsoleDisplay().warn)
         as_stored = replace(settings(config), limits=plan.conditions.limits, packages=plan.packages)
-        with open_contest(as_stored, chosen, fetch) as contest:
-            fed = recording.stored_bot(contest.sources) if bot is None else contest.read(bot)
-            response = rerunning.rerun(recording, fed, contest, _echo)
+        contest = open_contest(as_stored, chosen, fetch)
+        fed = recording.stored_bot(contest.sources) if bot is None else contest.read(bot)
+        response = rerunning.rerun(recording, fed, contest, _echo)
     print_lines(map(one_line, rerunning.describe_response(recording, response)))
     if not response.as_recorded:
         raise typer.Exit(1)
@@ -123,8 +123,8 @@ def play(
         sys.stdin.reconfigure(errors="replace")
     seed = one_line(seed or secrets.token_hex(4))
     try:
-        with open_contest(settings(config, rules), sandbox, fetch) as contest:
-            play_with_person(bots or (), seed, contest, Console(soft_wrap=True))
+        contest = open_contest(settings(config, rules), sandbox, fetch)
+        play_with_person(bots or (), seed, contest, Console(soft_wrap=True))
     except KeyboardInterrupt:
         print()
         raise typer.Exit(130) from None

@@ -75,10 +75,10 @@ def match(
     if html:
         _check_page(html)
     seed = one_line(seed or secrets.token_hex(4))
-    with open_contest(settings(config, rules), sandbox, fetch) as contest:
-        watched = WatchedMatch(bots, games, seed, contest)
-        contest.display.say(f"To play these deals again: --seed {shlex.quote(seed)}")
-        watched.play(log=log)
+    contest = open_contest(settings(config, rules), sandbox, fetch)
+    watched = WatchedMatch(bots, games, seed, contest)
+    contest.display.say(f"To play these deals again: --seed {shlex.quote(seed)}")
+    watched.play(log=log)
     print_lines(watched.totals())
     if html:
         write_games(html, "Match", watched.spec.rules, watched.games, watched.logs)
@@ -128,12 +128,12 @@ def compare(
     chosen = settings(config, rules, bots=not against)
     seed = one_line(seed or chosen.seed or "0")
     interrupted = False
-    with open_contest(chosen, sandbox, fetch, workers=workers, in_process=False) as contest:
-        comparison = Comparison(contest.read(a), contest.read(b), seed, margin, max_games)
-        try:
-            comparison.run(contest, against or (), out)
-        except KeyboardInterrupt:
-            interrupted = True
+    contest = open_contest(chosen, sandbox, fetch, workers=workers, in_process=False)
+    comparison = Comparison(contest.read(a), contest.read(b), seed, margin, max_games)
+    try:
+        comparison.run(contest, against or (), out)
+    except KeyboardInterrupt:
+        interrupted = True
     if format is ReportFormat.json:
         print_json(verdict_data(comparison, interrupted))
     else:
@@ -174,12 +174,12 @@ def tune(
     chosen = settings(config, rules, bots=not against)
     seed = one_line(seed or chosen.seed or "0")
     interrupted = False
-    with open_contest(chosen, sandbox, fetch, workers=workers, in_process=False) as contest:
-        tuning = Tuning(contest.read(bot), params, seed, max_games)
-        try:
-            tuning.run(contest, against or ())
-        except KeyboardInterrupt:
-            interrupted = True
+    contest = open_contest(chosen, sandbox, fetch, workers=workers, in_process=False)
+    tuning = Tuning(contest.read(bot), params, seed, max_games)
+    try:
+        tuning.run(contest, against or ())
+    except KeyboardInterrupt:
+        interrupted = True
     for warning in tuning_warnings(tuning):
         contest.display.warn(warning)
     if format is ReportFormat.json:

@@ -94,8 +94,8 @@ def _play(
     interrupt_on_termination()
     try:
         with WritableStore(folder, display.warn) as store:
-            with Contest(config, machines, display, store, History(store)) as contest:
-                run_tournament(contest, store, chosen, stop)
+            contest = Contest(config, machines, display, store, History(store))
+            run_tournament(contest, store, chosen, stop)
             results = Results(store)
             board = Leaderboard.read(results)
             digest = results.digest()
@@ -133,17 +133,16 @@ def _show_plan(
     from referee.results.store.database import FILE_NAME
     from referee.results.store.reader import Store
     from referee.text import one_line
-    from referee.tournament.contest import DryRun
+    from referee.tournament.contest import Contest
     from referee.tournament.cost import Forecast
     from referee.tournament.history import History
     from referee.tournament.plan_summary import describe_field, plan_data, summary
-    from referee.tournament.run import draw_plan, unplayed
+    from referee.tournament.run import preview, unplayed
 
     with Store(folder) if (folder / FILE_NAME).exists() else nullcontext() as store:
         history = History(store)
-        with DryRun(config, machines, ConsoleDisplay(), history=history) as contest:
-            plan, _ = draw_plan(contest, store, chosen)
-            workers = contest.executor.workers
+        contest = Contest(config, machines, ConsoleDisplay(), history=history, dry_run=True)
+        plan, workers = preview(contest, store, chosen)
     missing = unplayed(plan, history.played)
     if format is BoardFormat.json:
         print_json(plan_data(plan, missing))

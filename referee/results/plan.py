@@ -44,7 +44,11 @@ class Conditions(Struct, frozen=True):
 
     @property
     def seed_hash(self) -> str:
-        return hashlib.sha256(self.seed.encode()).hexdigest()
+        return hash_of_seed(self.seed)
+
+
+def hash_of_seed(seed: str) -> str:
+    return hashlib.sha256(seed.encode()).hexdigest()
 
 
 def whole_circuits(games: int, players: int) -> int:
@@ -103,6 +107,10 @@ def place_in_plan(match: PlannedMatch) -> tuple[int, tuple[int, ...]]:
     return match.round, match.seats
 
 
+# A comparison is of `referee compare`. The last two are the stages of an arena.
+Kind = Literal["tournament", "comparison", "ladder", "final"]
+
+
 class Plan(Struct, frozen=True):
     name: str
     conditions: Conditions
@@ -123,6 +131,7 @@ class Plan(Struct, frozen=True):
     languages: dict[str, LanguageSettings] = {}  # the config's own, less what names a path
     finals: Finals | None = None  # once they are drawn, their matches end `matches`
     kept: dict[str, Kept] = {}  # by the names of those of `bots` whose resubmission is broken
+    kind: Kind = "tournament"
 
     @property
     def baseline(self) -> int | None:

@@ -14,9 +14,9 @@ from referee.match.spec import MatchSpec
 from referee.match.workers.jobs import Answer, Build, Job, Rejected
 from referee.match.workers.schedules import Schedule
 from referee.results.naming import derive_key
-from referee.results.plan import Conditions, Kept, Pace, whole_circuits
-from referee.tournament.config.settings import Config
+from referee.results.plan import Kept, Pace, whole_circuits
 from referee.tournament.history import History
+from referee.tournament.setup import Setup
 from referee.valepaska.game.rules import TABLE_SIZES
 
 TRIAL_GAMES = 3
@@ -45,8 +45,7 @@ class Admission(Schedule):
     """A bot's trial starts as soon as it is built. If either fails, its next fallback is tried."""
 
     bots: Sequence[Bot]
-    config: Config
-    conditions: Conditions
+    setup: Setup
     history: History
     qualify: bool
     redo: Collection[str] = ()
@@ -83,12 +82,12 @@ class Admission(Schedule):
     def _admit(self, entered: Bot) -> _Steps:
         redo = entered.name in self.redo
         history = History() if redo else self.history
-        programs = ways_to_run(entered, history, self.config.packages.fetch)
+        programs = ways_to_run(entered, history, self.setup.config.packages.fetch)
         failures: list[Excluded] = []
         built: list[Bot] = []
         for program in programs:
             bot = replace(entered, program=program, fallbacks=())
-            answer = yield Build(bot, self.conditions.limits, afresh=redo)
+            answer = yield Build(bot, self.setup.conditions.limits, afresh=redo)
             if isinstance(answer, Rejected):
                 failures.append(_excluded(bot, answer.reason))
                 continue
@@ -96,7 +95,9 @@ class Admission(Schedule):
             built.append(bot := replace(bot, program=answer))
             has_played = answer.identity in (old.identity for old in history.programs(bot.name))
             if self.qualify or (len(programs) > 1 and not has_played):
-                tried = history.pace(self.conditions, bot) or history.hung(self.conditions, bot)
+                tried = history.pace(self.setup.conditions, bot) or history.hung(
+                    self.setup.conditions, bot
+                )
                 tried = tried or _judge(bot, (yield self._trial(bot)))
                 if isinstance(tried, Excluded):
                     failures.append(tried)
@@ -110,7 +111,7 @@ class Admission(Schedule):
 
         A new version gets new deals, since its author may have been shown the old ones.
         """
-        config, conditions = self.config, self.conditions
+        config, conditions = self.setup.config, self.setup.conditions
         sizes = config.table_sizes or TABLE_SIZES
         sizes = tuple(size for size in sizes if size <= len(config.entrants)) or sizes
         seats = (bot, *[None] * (sizes[len(sizes) // 2] - 1))

@@ -8,14 +8,14 @@ from referee.match.diagnosis import was_killed
 from referee.match.result import MatchResult
 from referee.results.store.writer import WritableStore
 from referee.text import count, duration, listing
-from referee.tournament.contest import Contest
+from referee.tournament.runner import Runner
 
 _NOTICEABLE = 0.25  # of a match's time
 
 
 @contextmanager
 def noting_host_trouble(
-    contest: Contest, store: WritableStore
+    runner: Runner, store: WritableStore
 ) -> Iterator[Callable[[MatchResult], None]]:
     """Yields the function to call with each match. The notes are made however play ends."""
     matches, slowed, waited = 0, 0, 0.0
@@ -34,7 +34,7 @@ def noting_host_trouble(
             killed.update(seating.seats[fault.seat][0] for fault in faults if was_killed(fault))
 
     def note(text: str) -> None:
-        contest.display.warn(text)
+        runner.display.warn(text)
         store.add_host_note(store.runs(), text)
 
     try:
@@ -48,10 +48,10 @@ def noting_host_trouble(
             )
         if killed:
             flags = shlex.join(word for name in sorted(killed) for word in ("--redo", name))
-            contest.display.warn(
+            runner.display.warn(
                 f"A signal killed {listing(sorted(killed))}, which counted as a crash. A bot can "
                 f"send that itself. If it came from you or another program, run again with: {flags}"
             )
-        for reason, times in contest.executor.failures.items():
+        for reason, times in runner.executor.failures.items():
             note(f"The host failed {count(times, 'time')}, and no bot was charged: {reason}")
-        contest.executor.failures.clear()  # or a final would note them again
+        runner.executor.failures.clear()  # or a final would note them again

@@ -16,21 +16,21 @@ from referee.results.store.writer import timestamp
 from referee.text import count, listing
 from referee.tournament.admission import Admitted
 from referee.tournament.config.settings import Config
-from referee.tournament.contest import Contest
+from referee.tournament.history import History
 from referee.tournament.pairings.round_robin import (
     fillable_sizes,
     matches_in_a_round,
     round_robin,
     sets_in_a_round,
 )
+from referee.tournament.setup import Setup
 from referee.valepaska.game.rules import TABLE_SIZES
 
 MAX_PLANNED = 1_000_000  # matches, in all rounds. A plan is held in memory.
 
 
-def check_plan_size(contest: Contest, bots: Sequence[Bot]) -> None:
+def check_plan_size(config: Config, bots: Sequence[Bot], latest: Plan | None = None) -> None:
     """Before anything is built. Results that already have a larger plan may go on."""
-    config, latest = contest.config, contest.history.latest
     format = plan_without_bots(config).format
     a_round = matches_in_a_round([bot.owner for bot in bots], format)
     if a_round * config.rounds > max(MAX_PLANNED, len(latest.matches) if latest else 0):
@@ -49,15 +49,17 @@ def check_plan_size(contest: Contest, bots: Sequence[Bot]) -> None:
             )
 
 
-def make_plan(contest: Contest, admitted: Admitted, redo: Sequence[str] = ()) -> Plan:
-    config, conditions, history = contest.config, contest.conditions, contest.history
+def make_plan(
+    setup: Setup, admitted: Admitted, history: History, display: Display, redo: Sequence[str] = ()
+) -> Plan:
+    config, conditions = setup.config, setup.conditions
     if config.baseline in {left.name for left in admitted.excluded}:
         raise RefereeError(
             f"The baseline, {config.baseline}, was left out, and every rating is measured from it. "
             "Mend it, or name another."
         )
-    plan, bots = plan_without_matches(contest, admitted), admitted.bots
-    format = replace(plan.format, table_sizes=_table_sizes(config, admitted, contest.display))
+    plan, bots = plan_without_matches(setup, admitted), admitted.bots
+    format = replace(plan.format, table_sizes=_table_sizes(config, admitted, display))
     if earlier := history.same_seatings(conditions, format, bots):
         seatings = sorted((match.round, match.seats) for match in earlier.matches)
         sampled = earlier.sampled
@@ -65,31 +67,31 @@ def make_plan(contest: Contest, admitted: Admitted, redo: Sequence[str] = ()) ->
         names, owners = [bot.name for bot in bots], [bot.owner for bot in bots]
         sets = sum(sets_in_a_round(owners, format).values()) * format.rounds
         key, played = derive_key(conditions.seed, "schedule"), history.played_sets(conditions)
-        with contest.display.progress("Drawing tables", sets, "set") as advance:
+        with display.progress("Drawing tables", sets, "set") as advance:
             drawn = round_robin(names, owners, format, key, played, advance)
         seatings, sampled = drawn.matches, drawn.sampled
 
     redone = history.redone_with(bot.name for bot in bots if bot.name in redo)
     plan = replace(plan, format=format, sampled=sampled, redone=redone)
     name_of = namer_of(plan)
-    with contest.display.progress("Planning", len(seatings), "match") as advance:
+    with display.progress("Planning", len(seatings), "match") as advance:
         for round, seats in seatings:
             plan.matches.append(PlannedMatch(name_of(round, seats), round, seats))
             advance()
     return plan
 
 
-def plan_without_matches(contest: Contest, admitted: Admitted) -> Plan:
+def plan_without_matches(setup: Setup, admitted: Admitted) -> Plan:
     return replace(
-        plan_without_bots(contest.config),
-        conditions=contest.conditions,
+        plan_without_bots(setup.config),
+        conditions=setup.conditions,
         bots=admitted.bots,
         excluded=admitted.excluded,
         paces=admitted.paces,
         kept=admitted.kept,
-        unguarded=contest.unguarded,
+        unguarded=setup.unguarded,
         started=timestamp(),
-        packages=contest.host.packages,
+        packages=setup.host.packages,
     )
 
 

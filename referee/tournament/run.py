@@ -15,7 +15,7 @@ from referee.match.result import MatchProgress
 from referee.match.spec import MatchSpec
 from referee.match.workers.schedules import FixedSchedule
 from referee.results.naming import derive_key, spec_of
-from referee.results.plan import Plan, PlannedMatch, place_in_plan
+from referee.results.plan import Kind, Plan, PlannedMatch, place_in_plan
 from referee.results.results import Results
 from referee.results.store.reader import Store
 from referee.results.store.writer import WritableStore
@@ -28,6 +28,7 @@ from referee.tournament.history import History
 from referee.tournament.host_trouble import noting_host_trouble
 from referee.tournament.pairings.order import order_of_play
 from referee.tournament.planning import check_plan_size, make_plan
+from referee.tournament.runner import Runner
 
 # While it is entered, the function that it yields says whether to start no more matches.
 StopSignal = AbstractContextManager[Callable[[], bool]]
@@ -38,28 +39,61 @@ class RunOptions:
     redo: Sequence[str] = ()
     deadline: float = inf  # on the monotonic clock
     new_seed: bool = False
-
-
-def draw_plan(contest: Contest, store: Store | None, options: RunOptions) -> tuple[Plan, bool]:
-    """And whether it is the latest run's plan again, so that this run goes on."""
-    _check(contest, contest.read_field(), options.redo)
-    seed = seeds.seed_for(contest, store, new=options.new_seed)
-    contest.set_up(seed, [store.folder] if store else [])
-    if warning := plan_summary.seed_warning(seed):
-        contest.display.warn(warning)
-    plan = make_plan(contest, contest.admit_field(options.redo), options.redo)
-    resumed = _resumed(plan, contest.history)
-    plan = resumed or plan
-    if plan.awaits_final or unplayed(plan, contest.history.played):
-        seeds.check_unrevealed(contest, plan)
-    return plan, bool(resumed)
+    kind: Kind = "tournament"
+    started: Callable[[Runner], None] = lambda _: None  # called once the workers are ready
 
 
 def run_tournament(
     contest: Contest, store: WritableStore, options: RunOptions, stop: StopSignal
 ) -> None:
+    field, runner = _start(contest, store, options)
+    with runner:
+        options.started(runner)
+        plan, resumed = _draw_plan(contest, runner, field, options)
+        _carry_out(contest, runner, store, plan, resumed, options.deadline, stop)
+
+
+def preview(contest: Contest, store: Store | None, options: RunOptions) -> tuple[Plan, int]:
+    """The plan that a run would play, and how many workers it would have."""
+    field, runner = _start(contest, store, options)
+    with runner:
+        return _draw_plan(contest, runner, field, options)[0], runner.executor.workers
+
+
+def _start(contest: Contest, store: Store | None, options: RunOptions) -> tuple[Field, Runner]:
+    field = contest.read_field()
+    _check(contest, field, options.redo)
+    seed = seeds.seed_for(contest, store, new=options.new_seed)
+    if warning := plan_summary.seed_warning(seed):
+        contest.display.warn(warning)
+    return field, contest.start(seed, field, [store.folder] if store else [])
+
+
+def _draw_plan(
+    contest: Contest, runner: Runner, field: Field, options: RunOptions
+) -> tuple[Plan, bool]:
+    """And whether it is the latest run's plan again, so that this run goes on."""
+    history, redo = contest.history, options.redo
+    admitted = runner.admit(field, history, redo)
+    plan = make_plan(runner.setup, admitted, history, contest.display, redo)
+    plan = replace(plan, kind=options.kind)
+    resumed = _resumed(plan, history)
+    plan = resumed or plan
+    if plan.awaits_final or unplayed(plan, history.played):
+        seeds.check_unrevealed(contest, plan)
+    return plan, bool(resumed)
+
+
+def _carry_out(
+    contest: Contest,
+    runner: Runner,
+    store: WritableStore,
+    plan: Plan,
+    resumed: bool,
+    deadline: float,
+    stop: StopSignal,
+) -> None:
     display, history = contest.display, contest.history
-    plan, resumed = draw_plan(contest, store, options)
     if resumed:
         store.resume(history.runs, plan)
     else:
@@ -70,17 +104,18 @@ def run_tournament(
         display.say(line)
     display.say(f"Seed hash (SHA-256): {plan.conditions.seed_hash}")
 
-    stopped = _play(contest, store, plan, missing, options.deadline, stop)
+    stopped = _play(contest, runner, store, plan, missing, deadline, stop)
     if plan.awaits_final and not stopped and not unplayed(plan, played := store.played()):
         results = Results(store)
         plan = with_final(results.plan, results.outcomes())
         store.amend_plan(plan)
         display.say(plan_summary.describe_final(plan))
-        _play(contest, store, plan, unplayed(plan, played), options.deadline, stop)
+        _play(contest, runner, store, plan, unplayed(plan, played), deadline, stop)
 
 
 def _play(
     contest: Contest,
+    runner: Runner,
     store: WritableStore,
     plan: Plan,
     missing: Sequence[PlannedMatch],
@@ -90,7 +125,7 @@ def _play(
     """Returns whether it was told to stop."""
     if not missing:
         return False
-    forecast = Forecast(plan, missing, contest.executor.workers)
+    forecast = Forecast(plan, missing, runner.executor.workers)
     for line in forecast.opening():
         contest.display.say(line)
 
@@ -101,7 +136,7 @@ def _play(
 
     run, rounds = store.runs(), {match.name: match.round for match in missing}
     with (
-        noting_host_trouble(contest, store) as note,
+        noting_host_trouble(runner, store) as note,
         stop as stopping,
         contest.display.progress("Playing", len(missing), "match") as advance,
     ):
@@ -110,7 +145,7 @@ def _play(
             in_order_of_play(plan, set(rounds)),
         )
         schedule = FixedSchedule(spec_of(plan, match) for match in due)
-        for spec, result in contest.play(schedule, deadline, hear):
+        for spec, result in runner.play(schedule, deadline, hear):
             store.add_match(run, rounds.pop(spec.name), [bot for bot in spec.seats if bot], result)
             note(result)
             advance()
@@ -135,9 +170,9 @@ def in_order_of_play(plan: Plan, wanted: Container[str]) -> Iterator[PlannedMatc
 
 
 def _check(contest: Contest, field: Field, redo: Sequence[str]) -> None:
-    if (latest := contest.history.latest) and latest.conditions.shared_deals:
+    if (latest := contest.history.latest) and latest.kind == "comparison":
         raise UsageError("The results folder holds a comparison. Choose another with --out.")
-    check_plan_size(contest, field.bots)
+    check_plan_size(contest.config, field.bots, latest)
     known = [entrant.name for entrant in field.bots] + [left.name for left in field.excluded]
     for name in redo:
         if name not in known:
@@ -158,6 +193,7 @@ def _resumed(plan: Plan, history: History) -> Plan | None:
         excluded = [gist(left) for left in plan.excluded]
         kept = [(gist(kept.refused), kept.refused.source) for kept in plan.kept.values()]
         rest = replace(plan, bots=[], excluded=[], kept={}, matches=[], paces={}, started="")
+        rest = replace(rest, kind="tournament")  # an arena's final of format 2 has no other
         rest = replace(rest, referee_version="")  # an upgrade begins no new run
         return bots, excluded, kept, sorted(plan.matches, key=place_in_plan), rest
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from referee.display import Display
 from referee.errors import UsageError
-from referee.results.plan import Conditions, Plan
+from referee.results.plan import Conditions, Plan, hash_of_seed
 from referee.results.store.reader import Store
 from referee.results.store.writer import WritableStore, new_seed
 from referee.tournament.contest import Contest
@@ -16,7 +16,7 @@ _REVEALED = "revealed-seeds.txt"
 
 
 def note_revealed(folder: Path, conditions: Conditions, display: Display) -> None:
-    if is_revealed(folder, conditions):
+    if is_revealed(folder, conditions.seed):
         return
     try:
         with (folder / _REVEALED).open("a", encoding="ascii") as hashes:
@@ -28,16 +28,16 @@ def note_revealed(folder: Path, conditions: Conditions, display: Display) -> Non
         )
 
 
-def is_revealed(folder: Path, conditions: Conditions) -> bool:
+def is_revealed(folder: Path, seed: str) -> bool:
     with suppress(FileNotFoundError):
-        return conditions.seed_hash.encode() in (folder / _REVEALED).read_bytes()
+        return hash_of_seed(seed).encode() in (folder / _REVEALED).read_bytes()
     return False
 
 
 def is_spent(contest: Contest, plan: Plan) -> bool:
     """Whether the plan's seed is the referee's own secret, and has been revealed."""
     folder = contest.history.folder
-    return bool(folder and not contest.config.seed and is_revealed(folder, plan.conditions))
+    return bool(folder and not contest.config.seed and is_revealed(folder, plan.conditions.seed))
 
 
 def check_unrevealed(contest: Contest, plan: Plan) -> None:
@@ -48,7 +48,7 @@ def check_unrevealed(contest: Contest, plan: Plan) -> None:
     )
     if is_spent(contest, plan):
         raise UsageError(f"{danger} Add --new-seed to play all matches on another.")
-    if (folder := contest.history.folder) and is_revealed(folder, plan.conditions):
+    if (folder := contest.history.folder) and is_revealed(folder, plan.conditions.seed):
         contest.display.warn(f"{danger} Remove `seed` from the config to play on another.")
 
 
@@ -71,4 +71,4 @@ def keeps_new_seed(history: History, folder: Path) -> bool:
     if history.latest is None:
         return True
     resuming = history.is_carrying_out(lambda plan: plan.conditions.seed)
-    return resuming and not is_revealed(folder, history.latest.conditions)
+    return resuming and not is_revealed(folder, history.latest.conditions.seed)

@@ -55,10 +55,11 @@ class Opponents:
         ]
 
     def _build(self, arguments: list[str], config: Config, sandbox: str | None) -> dict[str, Bot]:
-        machines = Machines(sandbox, in_process=True)
-        with _unpinned(), Contest(config, machines, Warnings()) as contest:
-            bots = contest.prepare(map(contest.read, arguments), secrets.token_hex())
-            self._builder = contest.builder
+        contest = Contest(config, Machines(sandbox, in_process=True), Warnings())
+        named = list(map(contest.read, arguments))
+        with _unpinned(), contest.start(secrets.token_hex()) as runner:
+            bots = runner.build(named)
+            self._builder = runner.builder
         return dict(zip(arguments, bots, strict=True))
 
     @contextmanager

@@ -14,8 +14,7 @@ from referee.arena.turns import Turns, set_of
 from referee.arena.uploads import Uploads, Verdict
 from referee.bots.bot import Bot, Program
 from referee.tournament.admission import Admitted
-from referee.tournament.planning import make_plan
-from tests.support.contest import contest
+from tests.support.contest import plan_for
 
 
 def field(**versions):
@@ -24,9 +23,7 @@ def field(**versions):
 
 
 def planned(admitted):
-    with contest(rounds=2, sandbox="bubblewrap") as cup:
-        cup.settle("seed")
-        return make_plan(cup, admitted)
+    return plan_for(admitted, rounds=2)
 
 
 @pytest.fixture(scope="module")

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from referee.match.workers.executor import ATTEMPTS
 from referee.sandbox import procfs
 from tests.support.arena import BLUFFER, HONEST, Arena
 from tests.support.cli import ROOT, referee, wait_until
@@ -33,7 +34,7 @@ def test_a_kill_in_any_phase_loses_nothing(tmp_path):
         (ann,), promised = arena.invite("ann"), arena.status()["final_seed_hash"]
         (organiser,) = arena.invite("--organiser")
         sent = arena.send(ann, BLUFFER).json()
-        wait_until(lambda: children(arena, "arena.checker"))
+        wait_until(lambda: arena.get("/api/submissions", ann).json()[0]["status"] != "queued")
         kill_and_restart(arena)
         assert arena.verdict(ann, sent["id"])["status"] == "accepted"
 
@@ -120,8 +121,8 @@ def test_an_upload_whose_check_keeps_dying_gets_a_verdict(tmp_path):
         (ann,) = arena.invite("ann")
         assert arena.board()["bots"] == []
         sent, killed = arena.send(ann, "import time; time.sleep(100)").json(), set()
-        while len(killed) < 3:
-            (checker,) = wait_until(lambda: set(children(arena, "arena.checker")) - killed)
+        while len(killed) < ATTEMPTS:
+            (checker,) = wait_until(lambda: set(children(arena, "match.workers.worker")) - killed)
             os.kill(checker, signal.SIGKILL)
             killed.add(checker)
         assert "says nothing about your bot" in arena.verdict(ann, sent["id"])["reason"]

@@ -5,8 +5,7 @@ from referee.bots.languages.settings import LanguageSettings
 from referee.report.site.contest import contest_yaml
 from referee.tournament.admission import Admitted
 from referee.tournament.config.settings import load_config
-from referee.tournament.planning import make_plan
-from tests.support.contest import contest
+from tests.support.contest import plan_for
 
 
 def test_a_language_that_the_config_defines_is_published(tmp_path):
@@ -15,9 +14,8 @@ def test_a_language_that_the_config_defines_is_published(tmp_path):
         "zig": LanguageSettings(tool="/opt/zig", read_only=("/opt",), **portable),
         "julia": LanguageSettings(endings=(".jl",), run=("/opt/julia", "{main}")),
     }
-    cup = contest(sandbox="none", languages=languages)
-    cup.settle("seed")
-    written = contest_yaml(make_plan(cup, Admitted([Bot(name, Program()) for name in "abc"], [])))
+    field = Admitted([Bot(name, Program()) for name in "abc"], [])
+    written = contest_yaml(plan_for(field, languages=languages))
     (tmp_path / "contest.yaml").write_text(written)
     published = load_config(tmp_path / "contest.yaml", need_bots=False)
     assert published.languages == {"zig": LanguageSettings(**portable)} and "/opt" not in written

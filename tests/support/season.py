@@ -1,22 +1,16 @@
 """Plans with made-up results, in which a pecking order decides almost every game."""
 
-from dataclasses import replace
-
 from referee.bots.bot import Bot, Program
 from referee.match.tally import Outcomes
 from referee.tournament.admission import Admitted
 from referee.tournament.config.settings import default_config
-from referee.tournament.contest import Contest, Machines
-from referee.tournament.planning import make_plan
-from tests.support.contest import Transcript
+from tests.support.contest import plan_for
 
 
 def planned(names, owners=None, excluded=(), kept=None, **settings):
     bots = [Bot(name, Program(name), name, (owners or {}).get(name)) for name in sorted(names)]
-    config = replace(default_config(), **settings)
-    with Contest(config, Machines("none", workers=1), Transcript()) as cup:
-        cup.settle("seed")
-        return make_plan(cup, Admitted(bots, list(excluded), kept=kept or {}))
+    admitted = Admitted(bots, list(excluded), kept=kept or {})
+    return plan_for(admitted, **{"limits": default_config().limits} | settings)
 
 
 def outcomes(plan, best_first, final=False):

@@ -3,13 +3,13 @@
 import pytest
 from msgspec.structs import replace
 
+from referee.bots.entries.field import Field
 from referee.errors import SubmissionError
 from referee.results.store.writer import WritableStore
 from referee.tournament.admission import Admitted
 from referee.tournament.history import History
-from referee.tournament.planning import make_plan
 from tests.support.cli import run_tournament
-from tests.support.contest import contest
+from tests.support.contest import contest, plan_for
 from tests.support.table import bad_entry
 
 UNBUILT = {"build": "echo no; false", "main": "Makefile"}
@@ -23,25 +23,24 @@ def with_ways(cup, *changes):
 
 
 def test_a_fallback_plays_if_the_likelier_ways_fail_and_says_so():
-    with contest() as cup:
+    with (cup := contest()).start("seed") as runner:
         entered = with_ways(cup, UNBUILT, CRASHING, {})
-        (bot,) = cup.prepare([entered], "seed")
+        (bot,) = runner.build([entered])
         assert bot.program.identity == entered.fallbacks[1].identity and not bot.fallbacks
         assert "Makefile did not work: build failed" in bot.warnings[-1]
         with pytest.raises(SubmissionError, match="exit status 1"):
-            cup.prepare([with_ways(cup, UNBUILT, {"build": "exit 2"})], "seed")
+            runner.build([with_ways(cup, UNBUILT, {"build": "exit 2"})])
 
 
 def test_the_way_that_has_played_stays_though_a_likelier_one_works(tmp_path):
-    with contest() as cup, WritableStore(tmp_path) as store:
-        cup.settle("seed")
-        old = with_ways(cup, {})
+    with WritableStore(tmp_path) as store:
+        old = with_ways(contest(), {})
         field = [replace(old, name=name) for name in ("a", "b", "honest")]
-        store.add_plan(make_plan(cup, Admitted(field, [])))
+        store.add_plan(plan_for(Admitted(field, [])))
         history = History(store)
-    with contest(history) as cup:
+    with (cup := contest(qualify=False)).start("seed") as runner:
         entered = with_ways(cup, {"build": "true"}, {})
-        (bot,) = cup.prepare([entered], "seed")
+        (bot,) = runner.admit(Field([entered], [], []), history).bots
     assert bot.program.identity == old.program.identity and not bot.warnings
 
 

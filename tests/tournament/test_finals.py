@@ -60,8 +60,8 @@ def test_a_final_over_max_matches_says_that_it_is_a_sample():
 
 
 def test_a_final_too_large_to_plan_is_refused_before_play():
-    with contest(finals=Finals(6, 10_000)) as cup, pytest.raises(UsageError, match="`finals`"):
-        check_plan_size(cup, planned(ORDER).bots)
+    with pytest.raises(UsageError, match="`finals`"):
+        check_plan_size(contest(finals=Finals(6, 10_000)).config, planned(ORDER).bots)
 
 
 def test_a_baseline_that_is_left_out_stops_the_run():
@@ -75,9 +75,9 @@ def play(folder, names, stop_at=None, **settings):
     config = write_config(folder, quick_bots(*names), table_sizes=3, finals=finals, **settings)
     with WritableStore(folder / "out") as store:
         machines, history = Machines(workers=1), History(store)
-        with Contest(load_config(config), machines, Transcript(), store, history) as cup:
-            stop = nullcontext(lambda: stop_at is not None and len(store.played()) >= stop_at)
-            run_tournament(cup, store, RunOptions(), stop)
+        cup = Contest(load_config(config), machines, Transcript(), store, history)
+        stop = nullcontext(lambda: stop_at is not None and len(store.played()) >= stop_at)
+        run_tournament(cup, store, RunOptions(), stop)
         results = Results(store)
         return results, results.digest()
 

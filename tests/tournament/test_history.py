@@ -6,15 +6,14 @@ from referee.bots.bot import Bot, Program
 from referee.results.store.writer import WritableStore
 from referee.tournament.admission import Admitted
 from referee.tournament.history import History
-from referee.tournament.planning import make_plan
 from referee.tournament.seeds import keeps_new_seed
-from tests.support.contest import contest
+from tests.support.contest import plan_for
 
 
 def test_an_order_is_given_again_only_once_its_run_is_finished(tmp_path):
-    with contest(table_sizes=(3,)) as cup, WritableStore(tmp_path) as store:
-        cup.settle("first")
-        first = make_plan(cup, Admitted([Bot(name, Program()) for name in "abcd"], []))
+    with WritableStore(tmp_path) as store:
+        field = Admitted([Bot(name, Program()) for name in "abcd"], [])
+        first = plan_for(field, "first", table_sizes=(3,))
         store.add_plan(first)
         assert not keeps_new_seed(History(store), tmp_path)
         conditions = replace(first.conditions, seed="second")

@@ -85,8 +85,8 @@ def test_only_the_organiser_changes_a_seasons_rules(played, text, stops, tmp_pat
     def settle(text):
         config = loaded(tmp_path, text)
         cup = contest(History(store), rules=config.rules, rules_in_0_1=config.rules_in_0_1)
-        cup.settle("seed")
-        return cup.conditions.rules
+        with cup.start("seed") as runner:
+            return runner.setup.conditions.rules
 
     with WritableStore(tmp_path) as store:
         store.add_plan(plan_without_bots(contest(rules=played).config))

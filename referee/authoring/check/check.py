@@ -28,6 +28,7 @@ from referee.sandbox.limits import Limits, SandboxName
 from referee.sandbox.log import Log
 from referee.tournament.config.settings import Config
 from referee.tournament.contest import Contest
+from referee.tournament.runner import Runner
 from referee.valepaska.game.events import Event, Out
 from referee.valepaska.game.moves import IllegalMoveError, Move
 from referee.valepaska.game.rules import TABLE_SIZES, Rules
@@ -81,16 +82,24 @@ class CheckResult:
         return not self.broken and not any(t.fault and t.in_contest for t in self.tables)
 
 
-def check_bot(argument: str, contest: Contest) -> CheckResult:
+def check_argument(argument: str, contest: Contest) -> CheckResult:
+    """Check the BOT of a command line."""
     config = contest.config
-    result = CheckResult(config.rules, config.limits)
     try:
-        result.bot = contest.read(argument)
-        (bot,) = contest.prepare([result.bot], config.seed or "", warn=False)
+        bot = contest.read(argument)
+    except SubmissionError as error:
+        return CheckResult(config.rules, config.limits, broken=str(error))
+    return check_bot(bot, contest.start(config.seed or ""))
+
+
+def check_bot(bot: Bot, runner: Runner) -> CheckResult:
+    config, builder = runner.setup.config, runner.builder
+    result = CheckResult(config.rules, config.limits, bot)
+    try:
+        (bot,) = runner.build([bot], warn=False)
     except SubmissionError as error:
         result.broken = str(error)
         return result
-    builder = contest.builder
     built = builder.build(bot.program, config.limits)
     result.bot, result.sandbox = bot, built.sandbox.name
 

@@ -14,6 +14,7 @@ from referee.results.stats.sequential import FIRST_LOOK, PairedTest
 from referee.text import count
 from referee.tournament.config.models import written_rules
 from referee.tournament.contest import Contest
+from referee.tournament.runner import Runner
 
 
 class Comparison:
@@ -29,10 +30,17 @@ class Comparison:
         self.opponents: list[Bot] = []
 
     def run(self, contest: Contest, against: Sequence[str] = (), out: Path | None = None) -> None:
+        entered, private = [side.bot for side in self.sides], [out] if out else []
+        with admit(contest, entered, against, self.seed, private) as (runner, own, self.opponents):
+            if own[0].program.identity == own[1].program.identity:
+                contest.display.warn("A and B have the same files and commands.")
+            self._name_sides(own)
+            self._play(contest, runner, out)
+
+    def _play(self, contest: Contest, runner: Runner, out: Path | None) -> None:
         display = contest.display
-        self._admit(contest, against, out)
         # A small budget is spread over more, shorter matches, so that the test gets to look.
-        deals = SharedDeals(contest, self.opponents, self.seed, self.max_games // (4 * FIRST_LOOK))
+        deals = SharedDeals(runner, self.opponents, self.seed, self.max_games // (4 * FIRST_LOOK))
         a, b = self.sides
         unfaulted = [a, b]
         with (
@@ -42,7 +50,8 @@ class Comparison:
             display.say(
                 f"Playing against {count(len(self.opponents), 'opponent')} until the answer is "
                 f"sure, or for {count(self.max_games, 'game')}. "
-                f"Rules: {written_rules(contest.config.rules)}. Sandbox: {contest.host.sandbox}."
+                f"Rules: {written_rules(contest.config.rules)}. "
+                f"Sandbox: {runner.setup.host.sandbox}."
             )
             pairs = deals.rounds(self.sides, self.max_games)
             for pair, results in deals.play(pairs, advance, kept.earlier if kept else None):
@@ -60,11 +69,7 @@ class Comparison:
                 if self.test.settled:
                     break
 
-    def _admit(self, contest: Contest, against: Sequence[str], out: Path | None) -> None:
-        own = [side.bot for side in self.sides]
-        own, self.opponents = admit(contest, own, against, self.seed, [out] if out else [])
-        if own[0].program.identity == own[1].program.identity:
-            contest.display.warn("A and B have the same files and commands.")
+    def _name_sides(self, own: list[Bot]) -> None:
         names = [bot.name.partition("#")[0] for bot in own + self.opponents]
         for side, bot, name in zip(self.sides, own, names, strict=False):
             shared = names.count(name) > 1

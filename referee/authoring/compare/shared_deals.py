@@ -22,8 +22,8 @@ from referee.results.naming import MatchNamer, shared_key
 from referee.results.plan import Scoring, whole_circuits
 from referee.results.stats.finishes import WHOLE, Finish, by_seat, place_shares
 from referee.results.stats.standings import seat_scores
-from referee.tournament.contest import Contest
 from referee.tournament.pairings.random_stream import RandomStream
+from referee.tournament.runner import Runner
 from referee.valepaska.game.rules import TABLE_SIZES
 
 # Starting a table's bots costs about as much as this many games. Longer matches would put off
@@ -62,15 +62,15 @@ class Round:
 
 
 class SharedDeals:
-    def __init__(self, contest: Contest, opponents: Sequence[Bot], seed: str, length: int) -> None:
+    def __init__(self, runner: Runner, opponents: Sequence[Bot], seed: str, length: int) -> None:
         """A match has at most `length` games, before they are rounded up to whole circuits."""
-        config = contest.config
+        config = runner.setup.config
         fillable = tuple(size for size in TABLE_SIZES if size - 1 <= len(opponents))
         self.sizes = config.table_sizes or fillable or TABLE_SIZES[:1]
         self.length = max(1, min(_MATCH_LENGTH, config.games_per_match, length))
-        self.conditions = replace(contest.conditions, seed=seed, shared_deals=True)
+        self.conditions = replace(runner.setup.conditions, seed=seed, shared_deals=True)
         self.opponents = opponents
-        self._contest = contest
+        self.runner = runner
         self._namer = MatchNamer(self.conditions, {})
         self._faulted: set[str] = set()  # the origins of such opponents
 
@@ -107,7 +107,7 @@ class SharedDeals:
         rounds, upcoming = tee(rounds)
         matches = (match for round in upcoming for match in round.matches.values())
         missing = (match for match in matches if not (earlier and earlier(match.name)))
-        playing = self._contest.play(FixedSchedule(missing))
+        playing = self.runner.play(FixedSchedule(missing))
         finished: dict[str, MatchResult] = {}
         for round in rounds:
             results = {}
@@ -126,7 +126,7 @@ class SharedDeals:
 
     def _credit(self, side: Side, round: Round, result: MatchResult) -> None:
         match = round.matches[side]
-        side.scores.append(mean_score(result, round.seat, self._contest.config.scoring))
+        side.scores.append(mean_score(result, round.seat, self.runner.setup.config.scoring))
         side.games += match.games
         side.stalled += result.outcomes.stalled
         games = result.games() if any(result.outcomes.forfeits) else []
@@ -136,7 +136,7 @@ class SharedDeals:
                 side.first_fault = side.first_fault or fault
             elif (bot := match.seats[fault.seat]) and bot.origin not in self._faulted:
                 self._faulted.add(bot.origin)
-                self._contest.display.warn(
+                self.runner.display.warn(
                     f"The opponent {bot.origin} faulted. {fault.kind}: {fault.message}"
                 )
 

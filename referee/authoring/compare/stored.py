@@ -40,7 +40,7 @@ def check_folder(folder: Path, bots: Iterable[str] = ()) -> None:
 
 def _holds_comparisons(folder: Path) -> bool:
     with Store(folder) as store:
-        return store.runs() > 0 and store.plan(1).conditions.shared_deals
+        return store.runs() > 0 and store.plan(1).kind == "comparison"
 
 
 @contextmanager
@@ -63,7 +63,6 @@ class ComparisonFolder:
         self, store: WritableStore, contest: Contest, deals: SharedDeals, sides: Sequence[Side]
     ) -> None:
         self._store = store
-        self._contest = contest
         self._deals = deals
         self._bots = {bot.name: bot for bot in (*deals.opponents, *(side.bot for side in sides))}
         self._seatings: list[tuple[str, int, list[str]]] = []  # a match's name, round and bots
@@ -95,14 +94,16 @@ class ComparisonFolder:
         self._seatings += seatings
 
     def plan(self) -> Plan:
-        contest, deals = self._contest, self._deals
+        deals = self._deals
         index = {name: number for number, name in enumerate(sorted(self._bots))}
+        bots = [self._bots[name] for name in index]
         matches = [
-            PlannedMatch(name, round, tuple(index[bot] for bot in bots))
-            for name, round, bots in self._seatings
+            PlannedMatch(name, round, tuple(index[bot] for bot in seated))
+            for name, round, seated in self._seatings
         ]
         return replace(
-            plan_without_matches(contest, Admitted([self._bots[name] for name in index], [])),
+            plan_without_matches(deals.runner.setup, Admitted(bots, [])),
+            kind="comparison",
             name="comparison",
             conditions=deals.conditions,
             format=Format(deals.sizes, deals.length, rounds=len(matches) // 2, max_matches=2),

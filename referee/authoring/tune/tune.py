@@ -15,6 +15,7 @@ from referee.results.stats.sequential import FIRST_LOOK
 from referee.text import count, one_line
 from referee.tournament.config.models import written_rules
 from referee.tournament.contest import Contest
+from referee.tournament.runner import Runner
 from referee.valepaska.game.rules import TABLE_SIZES
 
 _FAULTS_TOLD = 3  # variants; the table of results has them all
@@ -46,8 +47,13 @@ class Tuning:
         return Race(variants_of(self.bot, self._params), Variant.of(self.bot, {}), self._max_games)
 
     def run(self, contest: Contest, against: Sequence[str]) -> None:
-        self._display = display = contest.display
-        (self.bot,), self.opponents = admit(contest, [self.bot], against, self.seed)
+        with admit(contest, [self.bot], against, self.seed) as (runner, own, self.opponents):
+            (self.bot,) = own
+            self._tune(runner)
+
+    def _tune(self, runner: Runner) -> None:
+        self._display = display = runner.display
+        setup = runner.setup
         if not self.bot.program.run:
             raise RefereeError(
                 f"{self.bot.origin} starts with its image's own command, which cannot be given "
@@ -57,7 +63,7 @@ class Tuning:
         variants, budget = len(race.variants), race.budget
 
         def deals(purpose: str, length: int) -> SharedDeals:
-            return SharedDeals(contest, self.opponents, f"{self.seed} {purpose}", length)
+            return SharedDeals(runner, self.opponents, f"{self.seed} {purpose}", length)
 
         # A small budget is spread over shorter matches, so that most of it outlasts the first cut.
         raced = deals("race", budget.race // (4 * FIRST_CUT * variants))
@@ -65,7 +71,7 @@ class Tuning:
         display.say(
             f"Racing {count(variants, 'variant')} against {count(len(self.opponents), 'opponent')}"
             f", in at most {count(self._max_games, 'game')}. "
-            f"Rules: {written_rules(contest.config.rules)}. Sandbox: {contest.host.sandbox}."
+            f"Rules: {written_rules(setup.config.rules)}. Sandbox: {setup.host.sandbox}."
         )
         with display.progress("Tuning (may end sooner)", self._max_games, "game") as advance:
             race.run(partial(self._play, raced, advance), partial(self._play, fresh, advance))

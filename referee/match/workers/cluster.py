@@ -28,6 +28,7 @@ from referee.match.workers.jobs import (
     JobRequest,
     SourceWanted,
     Survey,
+    Task,
 )
 from referee.sandbox.limits import Limits, SandboxName
 
@@ -151,7 +152,7 @@ class Cluster(Executor):
         if not isinstance(answer, HostFailure):
             del self._failures[worker]
             return answer
-        if not (answer.overloaded and request.crowd > 1):
+        if not (answer.overloaded and request.crowd > 1) and not isinstance(request.job, Task):
             self._failures[worker] += 1
         if self._failures[worker] >= _FAILURES_IN_A_ROW:
             self._refuse(worker, answer.reason)

@@ -11,7 +11,7 @@ from referee.bots.bot import Bot
 from referee.bots.host_settings import HostSettings
 from referee.errors import HostError
 from referee.match.result import MatchProgress
-from referee.match.workers.jobs import Answer, HostFailure, Job, JobRequest, SourceWanted
+from referee.match.workers.jobs import Answer, HostFailure, Job, JobRequest, SourceWanted, Task
 from referee.match.workers.schedules import Schedule
 from referee.sandbox.choose import choose_sandbox
 from referee.sandbox.limits import SandboxName
@@ -94,14 +94,15 @@ class Executor(ABC):
                     again.append(replace(request, source=source))
                 elif isinstance(answer, MatchProgress):
                     finished.append((request.job, answer))
-                elif isinstance(answer, HostFailure):
-                    again.append(self._retry(request, answer))
+                elif isinstance(answer, HostFailure) and (retry := self._retry(request, answer)):
+                    again.append(retry)
                 else:
                     in_play -= 1
                     schedule.finished(request.job, answer)
                     finished.append((request.job, answer))
 
-    def _retry(self, request: JobRequest, failure: HostFailure) -> JobRequest:
+    def _retry(self, request: JobRequest, failure: HostFailure) -> JobRequest | None:
+        """None gives a task up. It may be what breaks the workers, and must not stop play."""
         if failure.reason not in self.failures:
             self._warn(f"A job is being done again: {failure.reason}")
         self.failures[failure.reason] += 1
@@ -112,6 +113,8 @@ class Executor(ABC):
                 self._warn(f"Going on with {count(self.workers, 'worker')}.")
             return request
         if request.failures + 1 >= ATTEMPTS:
+            if isinstance(request.job, Task):
+                return None
             raise HostError(
                 f"Gave up after {ATTEMPTS} tries, and no bot is to blame: {failure.reason}"
             )

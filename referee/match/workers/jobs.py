@@ -1,5 +1,6 @@
 """What a worker can be asked to do, and what it may answer."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from referee.bots.bot import Bot, Program
@@ -26,7 +27,14 @@ class Survey:
     limits: Limits
 
 
-Job = Build | MatchSpec | Survey
+class Task(ABC):
+    """A job that brings its own code. Answered with Done, or after many tries with HostFailure."""
+
+    @abstractmethod
+    def perform(self, host: HostSettings) -> object: ...
+
+
+Job = Build | MatchSpec | Survey | Task
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,11 @@ class Capacity:
 
 
 @dataclass(frozen=True)
+class Done:
+    value: object
+
+
+@dataclass(frozen=True)
 class SourceWanted:
     digest: str
 
@@ -65,4 +78,6 @@ class HostFailure:
 
 
 # A MatchProgress is not the last word on its job.
-Answer = Program | Rejected | MatchResult | MatchProgress | Capacity | SourceWanted | HostFailure
+Answer = (
+    Program | Rejected | MatchResult | MatchProgress | Capacity | Done | SourceWanted | HostFailure
+)

@@ -15,11 +15,13 @@ from referee.match.workers.jobs import (
     Answer,
     Build,
     Capacity,
+    Done,
     HostFailure,
     JobRequest,
     Rejected,
     SourceWanted,
     Survey,
+    Task,
 )
 from referee.sandbox.host import available_memory, claim_core, give_way_to_bots
 from referee.sandbox.limits import MB, Limits
@@ -82,6 +84,8 @@ def perform(request: JobRequest, builder: Builder, report: Report | None = None)
     try:
         if request.source:
             builder.add_source(*request.source)
+        if isinstance(job, Task):
+            return Done(job.perform(request.host))
         if isinstance(job, Survey):
             return _survey(job, builder)
         if isinstance(job, Build):

@@ -5,8 +5,11 @@ so that a leaderboard reads little. An updater only adds, and never rewrites a g
 """
 
 import json
+import zlib
 from collections.abc import Iterable
 from sqlite3 import Connection
+
+from msgspec import msgpack
 
 from referee.bots.bot import Bot
 from referee.results.store.plans import unpack_plan
@@ -16,6 +19,11 @@ APPLICATION_ID = 0x56504B41  # "VPKA"
 
 def seats_column(bots: Iterable[Bot]) -> str:
     return json.dumps([(bot.name, bot.program.source) for bot in bots], separators=(",", ":"))
+
+
+def checksum(row: Iterable[object]) -> int:
+    """Of the columns of a match's row that come before it."""
+    return zlib.crc32(msgpack.encode(list(row)))
 
 
 def _execute(database: Connection, script: str) -> None:
@@ -72,7 +80,12 @@ def _to_format_2(database: Connection) -> None:
         )
 
 
-_UPDATERS = (_to_format_1, _to_format_2)
+def _to_format_3(database: Connection) -> None:
+    """Its plans have fields that an earlier release would pass over in silence."""
+    _execute(database, "ALTER TABLE matches ADD checksum INTEGER")
+
+
+_UPDATERS = (_to_format_1, _to_format_2, _to_format_3)
 FORMAT_VERSION = len(_UPDATERS)
 
 

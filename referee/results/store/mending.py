@@ -75,8 +75,7 @@ def _match_is_sound(store: Store, match: str) -> bool:
         for read in (store.outcomes, store.tallies, store.usage, store.seating):
             read(match)
         games = split_games(store.packed_games(match))
-        bytes.fromhex(store.stored_public_hash(match) or "")
-        return b"".join(map(seal, games)) == store.seals(match)
+        return store.fits_checksum(match) and b"".join(map(seal, games)) == store.seals(match)
     return False
 
 

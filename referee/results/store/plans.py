@@ -43,7 +43,10 @@ def unpack_plan(before: Plan | None, packed: bytes, format: int) -> Plan:
         conditions = replace(plan.conditions, format_1_build_ms=plan.conditions.limits.build_ms)
         return replace(plan, conditions=conditions)
     changes = msgpack.decode(zlib.decompress(packed), type=_Changes)
-    return _apply(changes, before) if before else changes.plan
+    plan = _apply(changes, before) if before else changes.plan
+    return (
+        replace(plan, kind="comparison") if format == 2 and plan.conditions.shared_deals else plan
+    )
 
 
 def _apply(changes: _Changes, before: Plan) -> Plan:

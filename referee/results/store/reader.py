@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -22,6 +22,7 @@ from referee.results.store.database import (
     format_of,
     no_results,
 )
+from referee.results.store.formats import checksum
 from referee.results.store.plans import unpack_plan
 from referee.text import count
 
@@ -109,10 +110,13 @@ class Store:
         return bytes(self._of_match("seals", match))
 
     def public_hash(self, match: str) -> str:
-        return self.stored_public_hash(match) or public_hash(self.games(match))
+        return self._match(match).get("public_hash") or public_hash(self.games(match))
 
-    def stored_public_hash(self, match: str) -> str | None:
-        return self._match(match).get("public_hash")
+    def fits_checksum(self, match: str) -> bool:
+        """True also for a row that has none."""
+        row = self._match(match)
+        columns = takewhile(lambda column: column != "checksum", row)
+        return row.get("checksum") in (None, checksum(row[column] for column in columns))
 
     def packed_games(self, match: str) -> bytes:
         query = "SELECT packed FROM games WHERE match = ?"

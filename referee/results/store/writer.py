@@ -16,7 +16,7 @@ from referee.match.result import TALLY_VERSION, MatchResult
 from referee.match.tally import SeatTally
 from referee.results.plan import Plan
 from referee.results.store.database import close_written, connect_to_write, explained, lock_for_run
-from referee.results.store.formats import FORMAT_VERSION, seats_column
+from referee.results.store.formats import FORMAT_VERSION, checksum, seats_column
 from referee.results.store.mending import mend
 from referee.results.store.plans import pack_changes
 from referee.results.store.reader import Store
@@ -84,7 +84,8 @@ class WritableStore(Store):
         run = self.runs()
         packed = pack_changes(self.plan(run - 1) if run > 1 else None, plan)
         with self._transaction() as database:
-            database.execute("UPDATE runs SET plan = ? WHERE number = ?", (packed, run))
+            query = "UPDATE runs SET plan = ?, format = ? WHERE number = ?"
+            database.execute(query, (packed, FORMAT_VERSION, run))
             self._count_played(run, plan)
 
     def resume(self, run: int, plan: Plan) -> None:
@@ -94,18 +95,19 @@ class WritableStore(Store):
     def add_match(self, run: int, round: int, bots: Sequence[Bot], result: MatchResult) -> None:
         figures = (encode(result.outcomes), encode(result.tallies), encode(result.usage))
         seating = (round, seats_column(bots), timestamp())
+        row = (result.name, *figures, result.seals, TALLY_VERSION, *seating, result.public_hash)
         with self._transaction() as database:
             database.execute(
-                "INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (result.name, *figures, result.seals, TALLY_VERSION, *seating, result.public_hash),
+                "INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (*row, checksum(row)),
             )
             database.execute("REPLACE INTO games VALUES (?, ?)", (result.name, result.packed))
             database.execute("UPDATE progress SET matches = matches + 1 WHERE run = ?", [run])
             for seat, (bot, log) in enumerate(zip(bots, result.logs, strict=True)):
                 if log and self._logged[bot.name] < LOGS_PER_BOT:
                     self._logged[bot.name] += len(log)
-                    row = (result.name, seat, bot.name, log)
-                    database.execute("REPLACE INTO logs VALUES (?, ?, ?, ?)", row)
+                    entry = (result.name, seat, bot.name, log)
+                    database.execute("REPLACE INTO logs VALUES (?, ?, ?, ?)", entry)
 
     def add_host_note(self, run: int, text: str) -> None:
         with self._transaction() as database:
@@ -116,7 +118,7 @@ class WritableStore(Store):
         return {name for (name,) in self._rows(query, TALLY_VERSION)}
 
     def replace_tallies(self, match: str, tallies: Sequence[SeatTally]) -> None:
-        query = "UPDATE matches SET tallies = ?, tally_version = ? WHERE name = ?"
+        query = "UPDATE matches SET tallies = ?, tally_version = ?, checksum = NULL WHERE name = ?"
         with self._transaction() as database:
             database.execute(query, (encode(tallies), TALLY_VERSION, match))
 

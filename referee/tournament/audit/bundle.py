@@ -56,7 +56,7 @@ def find_bundle(folder: Path) -> Path | None:
 
 def write_bundle(results: Results, path: Path, advance: Callable[[], None] = lambda: None) -> str:
     """Returns the digest of its plan. `advance` is called after each played match."""
-    if results.plan.conditions.shared_deals:
+    if results.plan.kind == "comparison":
         raise UsageError(
             f"{results.store.folder} holds a comparison. A bundle is for a tournament."
         )

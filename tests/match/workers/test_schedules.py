@@ -34,9 +34,9 @@ class BuildThenPlay(Schedule):
 
 
 def test_a_schedule_can_wait_mix_builds_with_matches_and_see_each_result_first():
-    with contest(machines=Machines(workers=2)) as cup:
-        schedule = BuildThenPlay(cup.read("sample:honest"))
-        cup.set_up("seed")
-        played = [result.name for _, result in cup.play(schedule)]
+    cup = contest(machines=Machines(workers=2))
+    schedule = BuildThenPlay(cup.read("sample:honest"))
+    with cup.start("seed") as runner:
+        played = [result.name for _, result in runner.play(schedule)]
     assert schedule.seen == [Build, MatchSpec, MatchSpec, MatchSpec]
     assert played == ["after 1", "after 2", "after 3"]

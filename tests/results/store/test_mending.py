@@ -32,7 +32,8 @@ def zero_the_end(file, table, column):
     with closing(sqlite3.connect(file)) as database, database:
         (value,) = database.execute(f"SELECT {column} FROM {table} WHERE rowid = 1").fetchone()
         database.execute(
-            f"UPDATE {table} SET {column} = ? WHERE rowid = 1", [value[:-40] + bytes(40)]
+            f"UPDATE {table} SET {column} = ? WHERE rowid = 1",
+            [value[:-40] + bytes(len(value[-40:]))],
         )
 
 
@@ -51,6 +52,7 @@ def test_a_file_cut_short_is_kept_and_its_loss_is_played_again(whole, file, tmp_
     [
         (lambda file: zero_the_end(file, "games", "packed"), {5}),
         (lambda file: zero_the_end(file, "matches", "seals"), {5}),
+        (lambda file: zero_the_end(file, "matches", "outcomes"), {5}),
         (lambda file: zero_the_end(file, "sources", "archive"), {6}),
         (lambda file: os.truncate(file, file.stat().st_size - 4096), {3, 4, 5}),
     ],

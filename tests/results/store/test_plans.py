@@ -10,17 +10,14 @@ from referee.results.store.plans import pack_changes
 from referee.results.store.reader import Store
 from referee.results.store.writer import WritableStore
 from referee.tournament.admission import Admitted
-from referee.tournament.planning import make_plan
-from tests.support.contest import contest
+from tests.support.contest import plan_for
 
 
 def plan_of(versions, excluded=(), **settings):
     bots = [Bot(name, Program(str(version))) for name, version in sorted(versions.items())]
     left_out = [Excluded(name, "broken") for name in sorted(excluded)]
     paces = {bot.name: Pace(versions[bot.name], 0, 0) for bot in bots[1:]}
-    planner = contest(sandbox="none", **settings)
-    planner.settle("seed")
-    return make_plan(planner, Admitted(bots, left_out, paces))
+    return plan_for(Admitted(bots, left_out, paces), **settings)
 
 
 def test_any_series_of_changes_is_read_back(tmp_path):
