@@ -55,7 +55,7 @@ class Tournament:
     teams: list[tuple[Team, dict[int, Match]]]  # each with the matches that it changes, by index
 
 
-class _Seat(Player):
+class Seat(Player):
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
         self._untold: list[Event] = []
@@ -118,7 +118,7 @@ def play_table(
         for seat, mark in team.marks(seats).items():
             chance = random.Random(f"{key} {seat}")
             policies[seat] = Helper(team, policies[seat], rules, seat, mark, chance)
-    players = [_Seat(policy) for policy in policies]
+    players = [Seat(policy) for policy in policies]
     tallier = Tallier(len(seats), spec.limits.decision_ms)
     for number in range(games):
         random.seed(f"{key} {number}")  # the samples draw from the shared generator

@@ -19,6 +19,7 @@ from referee.cli.doctor.command import doctor
 from referee.cli.export import export
 from referee.cli.fairplay import fairplay
 from referee.cli.new_bot import new_bot
+from referee.cli.review import review
 from referee.errors import RefereeError, UsageError
 from referee.text import printable
 
@@ -26,7 +27,7 @@ from referee.text import printable
 _GROUPS: dict[str, tuple[Callable[..., None], ...]] = {
     "Run a tournament": (*organiser.COMMANDS, reader.leaderboard, report.report, doctor),
     "Write a bot": (new_bot, author.check, measure.match, measure.compare),
-    "Improve a bot": (measure.tune, author.play, author.rerun, author.schema),
+    "Improve a bot": (review, measure.tune, author.play, author.rerun, author.schema),
     "Run a season": (*folders.COMMANDS, cache),
     "Run an arena": arena.COMMANDS,
     "Read results": (reader.games, report.replay, export, reader.runs),

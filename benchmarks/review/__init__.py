@@ -1,0 +1,1 @@
+"""How good `referee review`'s advice is."""

@@ -1,0 +1,1 @@
+"""Finding the habits that cost a bot most. `costs.py` opens with how."""
