@@ -22,7 +22,9 @@ MAX_FIRST_PAGE_BYTES = 1_000_000
 def first_page_bytes(report: Path) -> int:
     """index.html and all that it loads before the first click."""
     index = report / "index.html"
-    loaded = re.findall(r'(?:src|rel="stylesheet" href)="(.+?)"', index.read_text("utf-8"))
+    html = index.read_text("utf-8")
+    loaded = re.findall(r'(?:src|rel="stylesheet" href)="(.+?)\?', html)
+    loaded += (f"data/{name}.js" for name in re.findall('data-first="(.+?)"', html)[0].split())
     return sum(path.stat().st_size for path in (index, *(report / name for name in loaded)))
 
 

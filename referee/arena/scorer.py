@@ -1,5 +1,6 @@
 """The process that reads results, as any command would, and publishes what the pages show."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
@@ -20,8 +21,8 @@ from referee.report.site.audience import PUBLIC
 from referee.report.site.boards import board_data
 from referee.report.site.contest import audit, contest_yaml
 from referee.report.site.frames import stored_replay
+from referee.report.site.html import data_script
 from referee.report.site.pages import Pages, game_summary, page_key
-from referee.report.site.scripts import data_script
 from referee.results.plan import Plan, PlannedMatch
 from referee.results.results import Results
 from referee.results.stats.intervals import ENOUGH_SETS
@@ -42,19 +43,18 @@ class Scorer:
         return plan.conditions.seed == self._final_seed
 
     def rate(self, results: Results) -> None:
-        plan, board = results.plan, Leaderboard.read(results)
-        final, provisional = self._is_final(plan), self._provisional(results)
-        site = Pages(results, board=board, provisional=provisional)
+        site = self._pages(results)
+        plan, board, final = results.plan, site.board, self._is_final(results.plan)
         data = as_data(board)
         for left in data["excluded"]:
             left["reason"] = public_reason(left["reason"]).reason
         rated = {
-            board.name_of(row): Rated(
+            row.name: Rated(
                 version_of(plan.bots[row.bot].origin),
                 *(row.rank, row.rating, row.low, row.high, row.games, row.faults),
-                provisional=board.name_of(row) in provisional,
+                provisional=row.provisional,
             )
-            for row in board.standings.rows
+            for row in board.rows
         }
         left_out = {left.name: left.reason for left in plan.excluded}
         standing = BoardSummary(
@@ -64,7 +64,7 @@ class Scorer:
         checks = {f"Hash of the {stage}'s seed": plan.conditions.seed_hash}
         if final and results.complete:  # the digest takes a look at every match
             checks = audit(results)
-        drawn = board_data(board, results.outcomes(), provisional)
+        drawn = board_data(board, results.outcomes())
         tournament = site.tournament(PUBLIC)
         self._scores.publish(
             {
@@ -77,6 +77,12 @@ class Scorer:
         )
         if not final:
             self._scores.add_points(standing)
+
+    def _pages(self, results: Results) -> Pages:
+        board = Leaderboard.read(results)
+        return Pages(
+            results, board=dataclasses.replace(board, provisional=self._provisional(results))
+        )
 
     def _provisional(self, results: Results) -> set[str]:
         """Those with more to play, in the ladder only until their intervals can rest on sets."""
@@ -95,7 +101,7 @@ class Scorer:
 
     def describe(self, results: Results) -> None:
         """The bots' public pages, the boards by table size, and some games to watch."""
-        site = Pages(results, provisional=self._provisional(results))
+        site = self._pages(results)
         pages = [(name, page_key(name)) for name in site.entrants]
         games = (results.games_of(match, [0])[0] for match in _to_show(results))
         data = {

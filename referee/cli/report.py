@@ -49,13 +49,17 @@ def report(
     from referee.report.site.build import write_report
     from referee.tournament.seeds import note_revealed
 
-    if out and out.is_dir() and out.samefile("."):
-        raise UsageError("A report replaces its folder, so --out cannot be the current one.")
+    display = ConsoleDisplay()
     with open_results(folder, run) as results:
         written = write_report(
-            results, replays=replays, private=private, reveal_seed=reveal_seed, since=since, out=out
+            results,
+            replays=replays,
+            private=private,
+            reveal_seed=reveal_seed,
+            since=since,
+            out=out,
+            warn=display.warn,
         )
-    display = ConsoleDisplay()
     display.say(f"Figures from {count(written.games, 'game')}; replays of {written.replays:,}.")
     if private:
         display.warn("This report holds every bot's notes and logs. Do not publish it.")

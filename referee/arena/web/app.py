@@ -21,7 +21,7 @@ from referee.arena.uploads import Refused
 from referee.arena.web import access, api, entrant, organiser, public
 from referee.arena.web.site import Site, SiteSettings
 from referee.errors import RefereeError
-from referee.report.site.scripts import STATIC
+from referee.report.site.html import STATIC
 from referee.text import printable
 
 _NICENESS = 3  # on a core that it shares, a bot gets two thirds

@@ -1,7 +1,6 @@
 """What anyone may see. The leaderboard, the bots' pages and the viewer are the report's own."""
 
 import re
-from functools import cache
 
 import msgspec
 from fastapi import APIRouter, Request, Response
@@ -14,8 +13,8 @@ from referee.arena.web.api import first_published
 from referee.arena.web.replays import find_replay
 from referee.arena.web.site import LINKS, Site, TheSite
 from referee.report.site.audience import PUBLIC
+from referee.report.site.html import data_script
 from referee.report.site.pages import Tournament
-from referee.report.site.scripts import STATIC, data_script
 
 router = APIRouter(include_in_schema=False)
 
@@ -23,21 +22,12 @@ _REFRESH_SECONDS = 4
 _SCRIPT = "text/javascript; charset=utf-8"
 
 
-@cache
-def _report_page(name: str) -> str:
-    page = (STATIC / name).read_text(encoding="utf-8")
-    page = page.replace("default-src 'none';", "default-src 'none'; connect-src 'self';")
-    page = page.replace("</head>", '<link rel="stylesheet" href="/arena/frame.css"></head>')
-    return page.replace("</body>", '<script src="/arena/live.js"></script></body>')
-
-
 @router.get("/")
 @router.get("/index.html")
 @router.get("/bot.html")
 @router.get("/replay.html")
 async def report_page(request: Request, site: TheSite) -> HTMLResponse:
-    page = _report_page(request.scope["path"].removeprefix("/") or "index.html")
-    return HTMLResponse(page.replace("</header>", f"</header>{site.render('phase.html')}", 1))
+    return site.page(request.scope["path"].removeprefix("/") or "index.html")
 
 
 @router.get("/phase")

@@ -7,13 +7,13 @@ from typing import Annotated, Any, Literal
 
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from referee import text
 from referee.arena.people import People
 from referee.arena.register import Register
 from referee.arena.scores import Scoreboard
 from referee.arena.uploads import Uploads
+from referee.report.site.html import Linked, templates
 from referee.tournament.config.arena import ArenaOptions
 
 Phase = Literal["ladder", "final", "over"]
@@ -40,14 +40,8 @@ def _moment(when: float | str | datetime) -> datetime:
     return when if isinstance(when, datetime) else datetime.fromtimestamp(when, UTC)
 
 
-_TEMPLATES = Environment(
-    loader=PackageLoader(__package__),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
+_TEMPLATES = templates(__package__)
+_TEMPLATES.globals |= {"frame": "arena_frame.html", "assets": Linked("/")}
 _TEMPLATES.filters |= {
     "counted": text.count,
     "size": text.size,

@@ -9,7 +9,7 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -55,10 +55,14 @@ def write_folder(
     *,
     private: bool = False,
     only: str = "",
+    own: Collection[Path] = (),
 ) -> None:
-    """Brings what `command` wrote in `root` up to date, or `only` what is in that subfolder."""
+    """Brings what `command` wrote in `root` up to date, or `only` what is in that subfolder.
+
+    The files in `own` count as the command's, whatever they hold.
+    """
     try:
-        folder = _Folder(root, command, private)
+        folder = _Folder(root, command, private, own)
         stale = {name for name in folder.written if PurePosixPath(name).is_relative_to(only)}
         kept = []
         for name, content in files:
@@ -79,15 +83,15 @@ def write_folder(
 
 
 class _Folder:
-    def __init__(self, root: Path, command: str, private: bool) -> None:
+    def __init__(self, root: Path, command: str, private: bool, own: Collection[Path]) -> None:
         self._root = root
         self._list = root / f".referee-{command}"
         self._draft = root / f".referee-{command}-draft"
-        self._mode = 0o700 if private else 0o777
         if any(os.path.lexists(place) and not place.is_dir() for place in (root, *root.parents)):
             raise UsageError(f"--out: {root} is a file, or inside one. Give the name of a folder.")
-        root.mkdir(self._mode, parents=True, exist_ok=True)
-        if not self._list.is_file() and any(path.name[0] != "." for path in root.iterdir()):
+        root.mkdir(parents=True, exist_ok=True)
+        is_ours = own or self._list.is_file()
+        if not is_ours and any(path.name[0] != "." for path in root.iterdir()):
             raise UsageError(
                 f"--out: {root} holds files that `referee {command}` did not write, and was left "
                 "alone. Choose a new or empty folder."
@@ -97,6 +101,11 @@ class _Folder:
             with suppress(ValueError):  # a damaged line only makes its file the user's
                 name, digest = msgspec.json.decode(line, type=tuple[str, str])
                 self.written.setdefault(name, set()).add(digest)
+        for name in (path.relative_to(root).as_posix() for path in own):
+            if found := self._found(name):
+                self.written[name] = {found}
+        if private:
+            root.chmod(0o700)
         self.shorten_list()
 
     def write(self, name: str, content: bytes) -> bool:
@@ -108,7 +117,7 @@ class _Folder:
             with self._list.open("ab") as listed:
                 listed.write(_line(name, digest))
             for parent in reversed(Path(name).parents):
-                (self._root / parent).mkdir(self._mode, exist_ok=True)
+                (self._root / parent).mkdir(exist_ok=True)
             self._put(self._root / name, content)
         self.written[name] = {digest}
         return True
@@ -140,7 +149,7 @@ class _Folder:
     def _put(self, path: Path, content: bytes) -> None:
         """Whole or not at all, since half a file would pass for the user's."""
         self._draft.unlink(missing_ok=True)
-        self._draft.touch(self._mode & 0o666, exist_ok=False)
+        self._draft.touch(exist_ok=False)
         self._draft.write_bytes(content)
         self._draft.replace(path)
 

@@ -1,7 +1,7 @@
 """A run's standings and counts. `board_text` and `board_data` write them out."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,12 +15,19 @@ from referee.tournament.pairings.balance import describe_sample
 from referee.tournament.stages import Stage, overall, rate_final, rate_round_robin
 
 
-@dataclass(frozen=True)
-class Change:
-    """Since an earlier run. Both are positive for a bot that has risen."""
+@dataclass(frozen=True, kw_only=True)
+class Row(Standing):
+    """A bot's line of a leaderboard. Text, JSON, CSV and the pages all draw from this."""
 
-    rank: int
-    rating: float
+    name: str
+    is_baseline: bool
+    provisional: bool
+    kept_from_run: int | None  # if it plays an earlier version
+    round_robin_rank: int | None
+    final_rank: int | None  # once the final has begun
+    final_rating: float | None
+    rank_change: int | None  # since an earlier run; positive for a bot that has risen
+    rating_change: float | None
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,7 @@ class Leaderboard:
     runs: int = 1  # that the folder holds
     since: "Leaderboard | None" = None  # the run that changes are counted from
     with_excluded: bool = False  # whether those left out are printed as rows
+    provisional: Collection[str] = ()  # the bots whose ratings rest on little so far
 
     @classmethod
     def read(
@@ -86,16 +94,36 @@ class Leaderboard:
         return overall(self.round_robin, self.final)
 
     @cached_property
-    def changes(self) -> dict[int, Change]:
-        """By bot, for those that have games both here and in the run `since`."""
-        if (since := self.since) is None:
-            return {}
-        before = {since.name_of(row): row for row in since.standings.rows if row.games}
-        return {
-            row.bot: Change(old.rank - row.rank, row.rating - old.rating)
-            for row in self.standings.rows
-            if row.games and (old := before.get(self.name_of(row)))
-        }
+    def rows(self) -> list[Row]:
+        return self.rows_of(self.standings)
+
+    def rows_of(self, standings: Standings) -> list[Row]:
+        """Of the overall standings, or of one stage's."""
+        plan, since = self.plan, self.since
+        final = self.final.standings.rows if self.final and self.final.matches else []
+        in_final = {row.bot: row for row in final}
+        ranks = {row.bot: row.rank for row in self.round_robin.standings.rows}
+        overall = {row.bot: row for row in self.standings.rows}
+        before = {row.name: row for row in since.rows if row.games} if since else {}
+
+        def row_of(standing: Standing) -> Row:
+            name, now = plan.bots[standing.bot].name, overall[standing.bot]
+            kept, finalist = plan.kept.get(name), in_final.get(standing.bot)
+            old = before.get(name) if now.games else None
+            return Row(
+                **vars(standing),
+                name=name,
+                is_baseline=standing.bot == plan.baseline,
+                provisional=name in self.provisional,
+                kept_from_run=kept.run if kept else None,
+                round_robin_rank=ranks.get(standing.bot),
+                final_rank=finalist.rank if finalist else None,
+                final_rating=finalist.rating if finalist else None,
+                rank_change=old.rank - now.rank if old else None,
+                rating_change=now.rating - old.rating if old else None,
+            )
+
+        return [row_of(standing) for standing in standings.rows]
 
     @property
     def stages(self) -> list[Stage]:
@@ -124,9 +152,6 @@ class Leaderboard:
     @property
     def title(self) -> str:
         return self.plan.name + (f", tables of {self.players}" if self.players else "")
-
-    def name_of(self, row: Standing) -> str:
-        return self.plan.bots[row.bot].name
 
     def caveats(self) -> Iterator[tuple[str, str]]:
         """Why this may not be the whole or the last word: each a headline and a sentence."""

@@ -3,16 +3,21 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from referee.bots.bot import Bot, Excluded
-from referee.report.leaderboard.board import Leaderboard
-from referee.results.stats.standings import Standing, Standings
+from referee.report.leaderboard.board import Leaderboard, Row
+from referee.results.stats.standings import Standings
 from referee.text import one_line
 from referee.tournament.pairings.balance import is_balanced
 from referee.tournament.plan_summary import refusals_data
 from referee.tournament.stages import Stage
+
+_FIGURES = (
+    *("rank", "name", "rating", "low", "high", "games"),
+    *("score", "win_rate", "loss_rate", "faults", "close_to_next"),
+)
 
 
 def as_data(board: Leaderboard) -> dict[str, Any]:
@@ -51,7 +56,7 @@ def _finals_data(board: Leaderboard) -> dict[str, Any] | None:
         "matches": final.matches,
         "planned_matches": final.planned_matches,
         "games": final.games,
-        "bots": [_figures(board, row) for row in final.standings.rows],
+        "bots": [_picked(row, _FIGURES) for row in board.rows_of(final.standings)],
         "fillers": [board.plan.bots[bot].name for bot in finals.fillers],
     }
 
@@ -63,8 +68,8 @@ def _rows(board: Leaderboard, *, for_csv: bool) -> list[dict[str, Any]]:
         return {"source": bot.origin, "owner": bot.owner, "late": bot.late} if for_csv else {}
 
     rows = [
-        _figures(board, row) | entry(board.plan.bots[row.bot]) | dict(_season(board, row))
-        for row in board.standings.rows
+        _picked(row, _FIGURES) | entry(board.plan.bots[row.bot]) | _picked(row, _optional(board))
+        for row in board.rows
     ]
     if board.with_excluded:
         blank = dict.fromkeys(rows[0] if rows else ()) | {"games": 0, "excluded": True}
@@ -76,40 +81,24 @@ def _rows(board: Leaderboard, *, for_csv: bool) -> list[dict[str, Any]]:
     return rows
 
 
-def _figures(board: Leaderboard, row: Standing) -> dict[str, Any]:
-    return {
-        "rank": row.rank,
-        "name": board.name_of(row),
-        "rating": round(row.rating, 1),
-        "low": round(row.low, 1),
-        "high": round(row.high, 1),
-        "games": row.games,
-        "score": round(row.score, 4),
-        "win_rate": round(row.win_rate, 4),
-        "loss_rate": round(row.loss_rate, 4),
-        "faults": row.faults,
-        "close_to_next": row.close_to_next,
-    }
+def _picked(row: Row, keys: Iterable[str]) -> dict[str, Any]:
+    def rounded(key: str, value: object) -> object:
+        digits = 4 if key in ("score", "win_rate", "loss_rate") else 1
+        return round(value, digits) + 0.0 if isinstance(value, float) else value  # never -0.0
+
+    return {key: rounded(key, getattr(row, key)) for key in keys}
 
 
-def _season(board: Leaderboard, row: Standing) -> Iterator[tuple[str, object]]:
+def _optional(board: Leaderboard) -> Iterator[str]:
     """The keys that only some configs and flags bring."""
-    plan = board.plan
-    if plan.format.baseline is not None:
-        yield "vs_baseline", row.vs_baseline
-    if plan.finals:
-        first = board.round_robin.row_of(row.bot)
-        final = board.final.row_of(row.bot) if board.final and board.final.matches else None
-        yield "round_robin_rank", first and first.rank
-        yield "final_rank", final and final.rank
-        yield "final_rating", final and round(final.rating, 1)
-    if plan.kept:
-        kept = plan.kept.get(board.name_of(row))
-        yield "kept_from_run", kept and kept.run
+    if board.plan.format.baseline is not None:
+        yield "vs_baseline"
+    if board.plan.finals:
+        yield from ("round_robin_rank", "final_rank", "final_rating")
+    if board.plan.kept:
+        yield "kept_from_run"
     if board.since:
-        change = board.changes.get(row.bot)
-        yield "rank_change", change and change.rank
-        yield "rating_change", change and round(change.rating, 1) + 0.0  # never -0.0
+        yield from ("rank_change", "rating_change")
 
 
 def as_csv(board: Leaderboard, more: Sequence[Mapping[str, object]] = ()) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from referee.bots.bot import Excluded
-from referee.report.leaderboard.board import Leaderboard
+from referee.report.leaderboard.board import Leaderboard, Row
 from referee.report.public import public_reason
-from referee.results.stats.standings import MEAN_RATING, Standing
+from referee.results.stats.standings import MEAN_RATING
 from referee.text import count, listing, one_line
 
 CLOSE_MARK = "≈"
@@ -29,33 +29,30 @@ class TextTable:
 
 def tables(board: Leaderboard) -> Iterator[TextTable]:
     """The final first. A bot's change of rank stands in the table that decides its rank."""
-    final = board.final.standings.rows if board.final and board.final.matches else []
+    final = board.rows_of(board.final.standings) if board.final and board.final.matches else []
     if final:
-        yield TextTable("Final", [_cells(board, row) | _moved(board, row) for row in final])
-    finalists = {row.bot for row in final}
+        yield TextTable("Final", [_cells(row) | _moved(board, row) for row in final])
     rows = [
-        _cells(board, row)
+        _cells(row)
         | _against_baseline(board, row)
         | _gained(board, row)
-        | ({} if row.bot in finalists else _moved(board, row))
-        for row in board.round_robin.standings.rows
+        | ({} if row.final_rank else _moved(board, row))
+        for row in board.rows_of(board.round_robin.standings)
     ]
     for left in board.plan.excluded if board.with_excluded else ():
         rows.append({"#": f"{NOTHING} ", "Bot": one_line(left.name), "95% range": "left out"})
     yield TextTable("Round robin" if board.plan.finals else "", rows)
 
 
-def _cells(board: Leaderboard, row: Standing) -> Cells:
-    name = one_line(board.name_of(row))
+def _cells(row: Row) -> Cells:
+    name = one_line(row.name)
     if not row.games:
         return dict.fromkeys(HEADINGS, NOTHING) | {"#": f"{NOTHING} ", "Bot": name, "Games": "0"}
     return {
         "#": f"{row.rank}{CLOSE_MARK if row.close_to_next else ' '}",
         "Bot": name,
         "Rating": f"{row.rating:.0f}",
-        "95% range": "pinned"
-        if row.bot == board.plan.baseline
-        else f"{row.low:.0f}–{row.high:.0f}",
+        "95% range": "pinned" if row.is_baseline else f"{row.low:.0f}–{row.high:.0f}",
         "Games": f"{row.games:,}",
         "Score": f"{row.score:.3f}",
         "Win": f"{row.win_rate:.1%}",
@@ -64,19 +61,19 @@ def _cells(board: Leaderboard, row: Standing) -> Cells:
     }
 
 
-def _against_baseline(board: Leaderboard, row: Standing) -> Cells:
+def _against_baseline(board: Leaderboard, row: Row) -> Cells:
     return {} if board.plan.baseline is None else {"Baseline": row.vs_baseline or NOTHING}
 
 
-def _moved(board: Leaderboard, row: Standing) -> Cells:
-    if change := board.changes.get(row.bot):
-        return {"Moved": _signed(change.rank)}
+def _moved(board: Leaderboard, row: Row) -> Cells:
+    if row.rank_change is not None:
+        return {"Moved": _signed(row.rank_change)}
     return {"Moved": "new" if row.games else NOTHING} if board.since else {}
 
 
-def _gained(board: Leaderboard, row: Standing) -> Cells:
-    change = board.changes.get(row.bot)
-    return {"Gain": _signed(round(change.rating)) if change else NOTHING} if board.since else {}
+def _gained(board: Leaderboard, row: Row) -> Cells:
+    gain = NOTHING if row.rating_change is None else _signed(round(row.rating_change))
+    return {"Gain": gain} if board.since else {}
 
 
 def _signed(number: int) -> str:

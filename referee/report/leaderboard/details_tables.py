@@ -53,7 +53,7 @@ def markdown_details(board: Leaderboard, details: list[BotDetails]) -> str:
 
 
 def _sections(board: Leaderboard, details: list[BotDetails]) -> Iterator[_Section]:
-    bots = {board.name_of(row): details[row.bot] for row in board.standings.rows}
+    bots = {row.name: details[row.bot] for row in board.rows}
     names = [bot.name for bot in board.plan.bots]
     yield _Section(
         "Lies and challenges",
@@ -103,8 +103,8 @@ def _play(bot: BotDetails) -> list[str]:
 def _places(board: Leaderboard) -> Iterator[_Section]:
     for players in board.plan.format.table_sizes:
         rows = [
-            [board.name_of(row), *(f"{games / sum(places):.1%}" for games in places)]
-            for row in board.standings.rows
+            [row.name, *(f"{games / sum(places):.1%}" for games in places)]
+            for row in board.rows
             if any(places := row.places.get(players, []))
         ]
         if rows:

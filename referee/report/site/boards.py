@@ -1,21 +1,18 @@
 """A leaderboard as its page draws it. Nothing is rounded, so that the page rounds only once."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import asdict
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from referee.report.leaderboard.board import Leaderboard
 from referee.results.stats.finishes import Played
-from referee.results.stats.standings import Standing, head_to_head
+from referee.results.stats.standings import head_to_head
 
 Data = dict[str, Any]
 
 
-def board_data(
-    board: Leaderboard, outcomes: Iterable[Played], provisional: Collection[str]
-) -> Data:
+def board_data(board: Leaderboard, outcomes: Iterable[Played]) -> Data:
     """`ahead[a][b]` is in how many of `outcomes` the bot of row a finished ahead of that of b."""
     order = [row.bot for row in board.standings.rows]
     played = (match for match in outcomes if board.players in (None, len(match[0])))
@@ -26,27 +23,13 @@ def board_data(
         "stalled": board.stalled,
         "method": board.standings.method,
         "baseline": board.plan.format.baseline,
-        "rows": [row_data(board, row, provisional) for row in board.standings.rows],
+        "rows": board.rows,
         "final": final_data(board),
         "since": since_data(board),
         "ahead": [
             [int(games) if games.is_integer() else games for games in row]
             for row in ahead[np.ix_(order, order)].tolist()
         ],
-    }
-
-
-def row_data(board: Leaderboard, row: Standing, provisional: Collection[str]) -> Data:
-    """One of the overall standings."""
-    name, change = board.name_of(row), board.changes.get(row.bot)
-    first = board.round_robin.row_of(row.bot)
-    return _figures(board, row) | {
-        "provisional": name in provisional,
-        "kept": name in board.plan.kept,
-        "finalist": bool(board.final and board.final.row_of(row.bot)),
-        "round_robin_rank": first and first.rank,
-        "rank_change": change and change.rank,
-        "rating_change": change and change.rating,
     }
 
 
@@ -59,7 +42,7 @@ def final_data(board: Leaderboard) -> Data | None:
         "planned_matches": final.planned_matches,
         "games": final.games,
         "fillers": [board.plan.bots[bot].name for bot in finals.fillers],
-        "rows": [_figures(board, row) for row in final.standings.rows],
+        "rows": board.rows_of(final.standings),
     }
 
 
@@ -68,9 +51,3 @@ def since_data(board: Leaderboard) -> Data | None:
     if board.since is None or not board.since.games:
         return None
     return {"run": board.since.run, "complete": board.since.complete}
-
-
-def _figures(board: Leaderboard, row: Standing) -> Data:
-    data = asdict(row) | {"name": board.name_of(row), "is_baseline": row.bot == board.plan.baseline}
-    del data["places"]
-    return data

@@ -1,24 +1,28 @@
 """Pages as files: the report, one entrant's pages, and replays in a single file."""
 
+import hashlib
 import os
+import shutil
+import warnings
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import starmap
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
 from referee.errors import UsageError
+from referee.report.folders.out_folder import write_folder
 from referee.report.leaderboard.board import Leaderboard
 from referee.report.site.audience import ORGANISER, PUBLIC, Audience
 from referee.report.site.chosen_replays import Pick, choose_replays
 from referee.report.site.contest import audit, contest_yaml, scope, verify_command
-from referee.report.site.folder import replacing
 from referee.report.site.frames import Replay, replay_of, stored_replay
+from referee.report.site.html import Inlined, Linked, data_script, page, static_files
 from referee.report.site.pages import Pages, Tournament, game_summary, page_key
-from referee.report.site.scripts import as_one_file, data_script, static_files
 from referee.results.plan import PlannedMatch
 from referee.results.results import Results, StoredGame
 from referee.results.store.database import FILE_NAME
@@ -26,6 +30,8 @@ from referee.tournament.audit.bundle import BUNDLE, write_bundle
 from referee.valepaska.game.rules import Rules
 
 Files = Iterator[tuple[str, bytes]]  # each a path in a site, and its content
+
+_PAGES = ("index.html", "bot.html", "replay.html")
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,7 @@ def write_report(
     reveal_seed: bool = False,
     since: int | None = None,
     out: Path | None = None,
+    warn: Callable[[str], None] = warnings.warn,
 ) -> Report:
     """Changes are counted from the run before, unless `since` names another."""
     earlier = f"-run-{results.run}" if results.run < results.runs else ""
@@ -51,24 +58,41 @@ def write_report(
     if since is None and results.run > 1:
         since = results.run - 1
     site = Pages(results, board=Leaderboard.read(results, since=since))
-    with replacing(report) as folder:
-        picks = choose_replays(results, site.details, replays)
-        digest = write_bundle(results, folder / BUNDLE) if reveal_seed else None
-        for path, content in _report_files(site, picks, audience, digest):
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_bytes(content)
-        if private:
-            folder.chmod(0o700)
+    picks = choose_replays(results, site.details, replays)
+    files: dict[str, bytes] = {}  # all made first, so that a failure leaves the last report
+    digest = None
+    if reveal_seed:
+        with TemporaryDirectory() as scratch:
+            digest = write_bundle(results, Path(scratch, BUNDLE))
+            files[BUNDLE] = Path(scratch, BUNDLE).read_bytes()
+    files.update(_report_files(site, picks, audience, digest))
+    edition = hashlib.sha256(b"".join(hashlib.sha256(each).digest() for each in files.values()))
+    files.update(
+        [_data("tournament", replace(site.tournament(audience), edition=edition.hexdigest()))]
+    )
+
+    folder = report.resolve()  # it may be a link into a web server's files
+    write_folder(folder, "report", files.items(), warn, private=private, own=_last_report(folder))
+    if not private:  # the last one may have been, and only the top folder is ever closed
+        shutil.copymode(folder / "data", folder)
     return Report(report / "index.html", site.board.games, len(picks))
+
+
+def _last_report(folder: Path) -> list[Path]:
+    """Its files. They go even if they were edited, since they may be private."""
+    if not (folder / "data/tournament.js").is_file():
+        return []
+    patterns = (*_PAGES, "contest.yaml", BUNDLE, "css/*", "js/*", "data/**/*.js")
+    return [path for pattern in patterns for path in folder.glob(pattern)]
 
 
 def _report_files(
     site: Pages, picks: Collection[Pick], audience: Audience, bundle_digest: str | None
 ) -> Files:
     results = site.results
-    yield from static_files().items()
+    yield from static_files()
+    yield from ((name, page(name, Linked())) for name in _PAGES)
     yield "contest.yaml", contest_yaml(results.plan).encode()
-    yield _data("tournament", site.tournament(audience))
     verify = bundle_digest and verify_command(results.plan, bundle_digest)
     yield _data("contest", site.contest(audit(results, bundle_digest), verify))
     yield from starmap(_data, site.boards().items())
@@ -80,9 +104,10 @@ def _report_files(
 
 def entrant_pages(site: Pages, name: str, games: Iterable[StoredGame]) -> Files:
     """An index.html that is the entrant's page, with `games` as its own seat saw them."""
-    audience, files = Audience(author_of=name), static_files()
-    files["index.html"] = files.pop("bot.html")
-    yield from files.items()
+    audience = Audience(author_of=name)
+    yield from static_files()
+    yield "index.html", page("bot.html", Linked())
+    yield "replay.html", page("replay.html", Linked())
     links = [("Your bot", "index.html"), ("Replays", "replay.html")]
     own = [(name, page_key(name))]
     tournament = site.tournament(audience)
@@ -118,7 +143,7 @@ def replay_page(tournament: Tournament, replays: Sequence[Replay]) -> bytes:
     else:
         tournament = replace(tournament, links=[("Replays", "#")])
     data = {"tournament": tournament, "replays": [game_summary(replay) for replay in replays]}
-    return as_one_file("replay.html", data | {f"games/{game.id}": game for game in replays})
+    return page("replay.html", Inlined(data | {f"games/{game.id}": game for game in replays}))
 
 
 def _write_replays(path: Path, tournament: Tournament, replays: Sequence[Replay]) -> None:

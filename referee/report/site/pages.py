@@ -1,6 +1,6 @@
 """Which data the pages need, and for whom. Nothing here writes a file.
 
-A page loads each piece from `data/NAME.js` (see scripts.py):
+A page loads each piece from `data/NAME.js` (see html.py):
 
     NAME                    from                loaded by
     tournament              Pages.tournament     every page
@@ -13,7 +13,8 @@ A page loads each piece from `data/NAME.js` (see scripts.py):
 """
 
 import hashlib
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from statistics import median
 
@@ -26,7 +27,7 @@ from referee.report.leaderboard.details import BotDetails, FaultAt, gather_detai
 from referee.report.leaderboard.details_data import exact_details
 from referee.report.public import public_message, public_reason
 from referee.report.site.audience import Audience
-from referee.report.site.boards import Data, board_data, final_data, row_data, since_data
+from referee.report.site.boards import Data, board_data, final_data, since_data
 from referee.report.site.chosen_replays import lost, won
 from referee.report.site.contest import Facts, caveats, contest_yaml, scope, terms
 from referee.report.site.frames import Replay
@@ -50,6 +51,7 @@ class Tournament(Struct):
     only_bot: str | None = None  # bot.html shows this one, whatever its address
     only_game: str | None = None  # and replay.html this one
     any_game: bool = False  # a server answers for every games/ID, listed or not
+    edition: str | None = None  # of a report; an open page reloads when it finds another
     refresh_seconds: float | None = None  # how often the leaderboard loads its data again
 
 
@@ -67,13 +69,11 @@ class Pages:
         *,
         board: Leaderboard | None = None,
         details: Sequence[BotDetails] | None = None,
-        provisional: Collection[str] = (),
     ) -> None:
         self.results = results
         self.board = board or Leaderboard.read(results)
         if details is not None:
             self.details = details
-        self._provisional = provisional
 
     @cached_property
     def details(self) -> Sequence[BotDetails]:
@@ -118,12 +118,13 @@ class Pages:
         """By the name under which a page loads it."""
         results, since = self.results, self.board.since.run if self.board.since else None
         boards = {"all": self.board} | {
-            str(players): Leaderboard.read(results, players, since)
+            str(players): replace(
+                Leaderboard.read(results, players, since), provisional=self.board.provisional
+            )
             for players in results.plan.format.table_sizes
         }
         return {
-            f"boards/{key}": board_data(board, results.outcomes(), self._provisional)
-            for key, board in boards.items()
+            f"boards/{key}": board_data(board, results.outcomes()) for key, board in boards.items()
         }
 
     @cached_property
@@ -144,8 +145,8 @@ class Pages:
 
     def bot(self, name: str, audience: Audience) -> Data:
         """The page of one of the `entrants`."""
-        board, rows = self.board, self.board.standings.rows
-        names = [board.name_of(row) for row in rows]
+        board, rows = self.board, self.board.rows
+        names = [row.name for row in rows]
         if name not in names:
             left = next(left for left in board.plan.excluded if left.name == name)
             origin = left.origin if audience.organiser else ""
@@ -156,7 +157,7 @@ class Pages:
         explain = (lambda fault: fault.message) if audience.may_read(name) else public_message
         return {
             "origin": board.plan.bots[row.bot].origin if audience.organiser else "",
-            "row": row_data(board, row, self._provisional),
+            "row": row,
             "ranked": sum(other.games > 0 for other in rows),
             "baseline": board.plan.format.baseline,
             "since": since_data(board),

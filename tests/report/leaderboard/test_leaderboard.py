@@ -80,7 +80,7 @@ def test_changes_since_an_earlier_run():
     assert column(board, "rating_change")["c"] == pytest.approx(gain, abs=0.11)
     assert csv_rows(board)[1]["rank_change"] == "-1"
     text = terminal(board)
-    assert re.search(rf"c .* \+{board.changes[2].rating:.0f} +\+2", text) and re.search(
+    assert re.search(rf"c .* \+{board.rows[0].rating_change:.0f} +\+2", text) and re.search(
         "d .* new", text
     )
     assert "No longer ranked: x." in text and "also moves" not in text

@@ -1,5 +1,6 @@
 """The leaderboard and the bots' pages, in a browser. Any error or outside request fails a test."""
 
+import dataclasses
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -15,8 +16,8 @@ from referee.report.leaderboard.details import gather_details
 from referee.report.leaderboard.details_data import detailed_data
 from referee.report.site.audience import PUBLIC
 from referee.report.site.build import write_report
+from referee.report.site.html import data_script
 from referee.report.site.pages import Pages
-from referee.report.site.scripts import data_script
 from referee.results.results import Results
 from referee.results.store.reader import Store
 from tests.support.browser import chromium, watched_page
@@ -142,7 +143,9 @@ def test_a_live_leaderboard_follows_its_data(browser, report, tmp_path):
     with Store(report.parent) as store:
         results = Results(store)
         write_report(results, replays=0, out=tmp_path)
-        site = Pages(results, provisional=["flaky"])
+        site = Pages(
+            results, board=dataclasses.replace(Leaderboard.read(results), provisional=["flaky"])
+        )
         live = replace(site.tournament(PUBLIC), refresh_seconds=0.1, links=[("Upload", "up")])
         board = site.boards()["boards/all"]
     (tmp_path / "data/tournament.js").write_bytes(data_script("tournament", live))
@@ -184,3 +187,34 @@ def test_a_field_of_200(browser, tmp_path):
         expect(page.locator(".heat tbody th")).to_have_text(names[192:])
         page.get_by_label("Columns").select_option(label="13–24")
         expect(page.locator(".heat thead th")).to_have_text(names[12:24])
+
+
+class Caching(SimpleHTTPRequestHandler):
+    def end_headers(self):
+        self.send_header("Cache-Control", "max-age=600")  # as GitHub Pages does
+        super().end_headers()
+
+
+def test_a_report_written_again_is_never_stale_or_mixed(browser, tmp_path):
+    def publish(games):
+        write_results(tmp_path / str(games), bots=4, games=games)
+        with Store(tmp_path / str(games)) as store:
+            written = write_report(Results(store), replays=0, out=tmp_path / "www")
+        return f"Games{written.games}"
+
+    handler = partial(Caching, directory=tmp_path / "www")
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/"
+        with watched_page(browser, url) as page:
+            for games in (30, 90):
+                total = publish(games)
+                page.goto("about:blank")
+                page.goto(url)
+                expect(page.locator("#totals")).to_contain_text(total)
+            total = publish(180)  # while the page is open
+            page.get_by_role("button", name="3 players").click()
+            expect(page.locator("#sizes [aria-pressed=true]")).to_have_text("3 players")
+            page.get_by_role("button", name="All tables").click()
+            expect(page.locator("#totals")).to_contain_text(total)
+        server.shutdown()

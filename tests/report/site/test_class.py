@@ -76,7 +76,7 @@ def game(results, folder):
 
 def test_an_earlier_partial_sample_says_so_on_every_page(page, visit, results):
     first = Leaderboard.read(Results(results.store, 1))
-    leader = first.name_of(first.standings.rows[0])
+    leader = first.rows[0].name
     for file in ("index", "replay", "bot"):
         visit(file, report="report-run-1", bot=leader)
         expect(page.locator("#notices strong")).to_have_text(
@@ -100,26 +100,28 @@ def test_bots_without_games_come_last_in_any_order(page, visit):
 
 def test_both_stages_the_baseline_and_the_changes(page, visit, board):
     visit("index")
-    rows = board.standings.rows
-    final = [board.name_of(row) for row in board.final.standings.rows]
+    rows = board.rows
+    final = [row.name for row in board.rows_of(board.final.standings)]
     expect(page.locator("#final-standings tbody .name")).to_have_text(final)
     expect(page.locator("#final-lead")).to_contain_text("fills the tables")
-    expect(page.locator("#standings tbody .name")).to_have_text([board.name_of(r) for r in rows])
+    expect(page.locator("#standings tbody .name")).to_have_text([r.name for r in rows])
     expect(page.locator("#standings td.vs_baseline")).to_have_text(
         [r.vs_baseline or "" for r in rows]
     )
     expect(page.locator("#standings tr", has_text=BASELINE)).to_contain_text("baseline1500fixed")
     expect(page.locator("#standings tr", has_text=NEWCOMER)).to_contain_text("new")
-    bot, change = min(board.changes.items(), key=lambda item: item[1].rank)
-    name = board.plan.bots[bot].name
+    fallen = min(rows, key=lambda row: row.rank_change or 0)
+    name = fallen.name
     cell = page.locator("#standings tr", has=page.get_by_title(name, exact=True)).locator(
         ".rating_change"
     )
-    expect(cell).to_have_text(f"▼{-change.rank} {change.rating:+.0f}".replace("-", "−"))
+    expect(cell).to_have_text(
+        f"▼{-fallen.rank_change} {fallen.rating_change:+.0f}".replace("-", "−")
+    )
 
     visit("bot", bot=name)
     expect(page.locator(".remarks")).to_contain_text(
-        f"which was partial: down {-change.rank} places"
+        f"which was partial: down {-fallen.rank_change} places"
     )
     visit("bot", bot=final[0])
     expect(page.locator(".stage-name")).to_contain_text(["Final: rank 1 of 2", "Round robin"])
@@ -244,3 +246,19 @@ def test_the_list_keeps_its_filter_and_its_place(page, visit, by_link):
     there_and_back(page.locator(".games a").last)
     expect(page.locator("#filter")).to_have_value(KEPT)
     expect(page.locator(".games code")).to_have_text(losses)
+
+
+def test_a_search_hides_a_final_with_no_such_bot(page, visit, board):
+    visit("index", find=board.rows[0].name)
+    expect(page.locator("#final")).to_be_visible()
+    page.get_by_label("Find a bot").fill(board.rows[-1].name)
+    expect(page.locator("#final")).to_be_hidden()
+
+
+def test_a_finalist_keeps_its_rank_at_a_size_where_it_has_only_the_final(page, visit, board):
+    visit("index")
+    page.evaluate("provided.get('boards/all').rows[0].games = 0; showBoard()")
+    first = page.locator("#standings tbody tr").first
+    expect(first.locator(".name")).to_have_text(board.rows[0].name)
+    expect(first.locator(".rank")).to_contain_text("1")
+    expect(first.locator(".score")).to_have_text("–")

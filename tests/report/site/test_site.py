@@ -78,7 +78,7 @@ def test_someone_elses_folder_is_not_replaced(results):
     essay = results.store.folder / "report" / "essay.txt"
     essay.parent.mkdir()
     essay.write_text("mine")
-    with pytest.raises(RefereeError, match="is not a report"):
+    with pytest.raises(RefereeError, match="did not write"):
         write_report(results, replays=0)
     assert essay.read_text() == "mine"
 
@@ -86,12 +86,15 @@ def test_someone_elses_folder_is_not_replaced(results):
 def test_what_was_added_to_a_report_outlasts_the_next(results, tmp_path):
     out = tmp_path / "www/cup"
     write_report(results, replays=0, private=True, out=out)
+    assert out.stat().st_mode & 0o777 == 0o700
+    (out / ".referee-report").unlink()  # earlier releases kept no list
     (out / ".git").mkdir()
     (out / ".git/HEAD").write_text("mine")
     write_report(results, replays=0, out=out)
     assert (out / ".git/HEAD").read_text() == "mine"
     assert secrets_in(tmp_path) == set()
     assert not (results.store.folder / "report").exists()
+    assert out.stat().st_mode == (out / ".git").stat().st_mode
 
 
 def test_the_bundle_passes_the_command_on_the_page(results):
@@ -194,7 +197,6 @@ def test_wrong_commands_say_why(results, tmp_path):
     for arguments, cause in [
         (("report", folder, "--run", 2), "no run 2"),
         (("report", folder, "--since", 2), "no run 2"),
-        (("report", folder, "--out", "."), "the current one"),
         (("replay", folder, game, "--private"), "goes with --html"),
         (("replay", folder, game, "--html", tmp_path / "no/game.html"), "No such file"),
         (("replay", folder, game, "--html", folder / "results.sqlite"), "overwrite results"),

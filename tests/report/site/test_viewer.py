@@ -265,3 +265,32 @@ def test_a_stall_is_marked_and_is_nobodys_loss(page, results):
     expect(page.locator(".games code")).to_have_text(losses)
     page.get_by_role("button", name="Stalls").click()
     expect(page.locator(".games a", has_text=stalled.id)).to_contain_text("tied")
+
+
+def test_on_a_phone_a_link_to_a_fault_shows_its_sentence(page, game):
+    page.set_viewport_size({"width": 360, "height": 600})
+    page.goto(f"{page.url.partition('#')[0]}#game={game.id}&move={game.record.faults[0].move}")
+    expect(page.locator("#caption .fault")).to_be_in_viewport(ratio=1)
+
+
+def test_a_seat_is_shown_its_fault_only_once_it_has_happened(page, game):
+    fault = game.record.faults[0]
+    evidence = page.get_by_text(f"The fault at move {fault.move}")
+    expect(evidence).to_be_visible()
+    page.locator("#views button").nth(fault.seat + 1).click()
+    expect(evidence).to_be_hidden()
+    page.keyboard.press("End")
+    expect(evidence).to_be_visible()
+
+
+@pytest.mark.parametrize("left", [1, 2])
+def test_a_stall_with_a_forfeit_is_a_tie_only_if_two_others_are_left(page, game, left):
+    forfeited = game.record.faults[0].seat
+    places = iter([1, 2, 3] if left == 1 else [1, 2, 2])
+    ending = {
+        "stalled": True,
+        "places": [4 if at == forfeited else next(places) for at in range(4)],
+    }
+    page.evaluate("(ending) => Object.assign(viewer.replay, ending)", ending)
+    page.keyboard.press("End")
+    assert ("tie" in page.locator("p.stalled").text_content()) == (left == 2)

@@ -19,11 +19,11 @@ const COLUMNS = {
   },
   name: {
     key: "name", label: "Bot", first: "ascending",
-    cell: (row) => [
+    cell: (row, ofFinal) => [
       botLink(row.name),
       row.is_baseline && h("span.tag", "baseline"),
-      row.finalist && [h("span.tag.good", "finalist"), h("span.tag", `round robin #${row.round_robin_rank}`)],
-      row.kept && h("span.tag.warning", "older version"),
+      row.final_rank && !ofFinal && [h("span.tag.good", "finalist"), h("span.tag", `round robin #${row.round_robin_rank}`)],
+      row.kept_from_run && h("span.tag.warning", "older version"),
       row.provisional && h("span.tag.provisional", "provisional"),
     ],
   },

@@ -43,7 +43,7 @@ function evidence(replay, view) {
   const faults = replay.faults.filter((fault) => sees(view, fault.seat) && (fault.request || fault.log));
   const logs = Object.entries(replay.logs).filter(([seat]) => sees(view, Number(seat)));
   return [
-    faults.map(({ seat, move, request, reply, log }) => h("details",
+    faults.map(({ seat, move, request, reply, log }) => h("details", { "data-move": move },
       h("summary", `The fault at move ${move}, of `, seatName(replay.bots, seat)),
       block("Request", request), block("Reply", reply), block("End of its log", log))),
     logs.map(([seat, log]) => h("details",

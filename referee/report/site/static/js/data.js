@@ -18,9 +18,18 @@ function runScript(src) {
   });
 }
 
+// A report is written again to the same address, so its data never comes from the browser's cache.
+const dataAddress = (name) => `data/${name}.js?${Date.now()}`;
+
+/** If the server does not answer, the data stays as it was. */
+const reload = (name) => runScript(dataAddress(name));
+
 /** The data, or null if there is no such file. */
 async function tryToLoad(name) {
-  if (!provided.has(name)) await runScript(`data/${name}.js`);
+  if (provided.has(name)) return provided.get(name);
+  const { edition } = tournament;
+  await Promise.all([name, ...(edition ? ["tournament"] : [])].map(reload));
+  if (provided.get("tournament").edition !== edition) await new Promise(() => location.reload());
   return provided.get(name) ?? null;
 }
 
@@ -32,5 +41,7 @@ async function load(name) {
   throw new Error(message);
 }
 
-/** Asks a server again. If it does not answer, the data stays as it was. */
-const reload = (name) => runScript(`data/${name}.js?${Date.now()}`);
+// Written, not appended, so that the page's other scripts wait for these.
+for (const name of document.currentScript.dataset.first?.split(" ") ?? []) {
+  document.write(`<script src="${dataAddress(name)}"><\/script>`);
+}

@@ -3,7 +3,7 @@
 
 let contest = provided.get("contest");
 const standings = new Standings($("#standings"));
-const finalStandings = new Standings($("#final-standings"));
+const finalStandings = new Standings($("#final-standings"), true);
 
 const pressSize = makeSwitch(
   $("#sizes"),
@@ -40,7 +40,7 @@ async function showBoard() {
 function showStandings({ rows, final, since, baseline }) {
   const optional = [since && "change", baseline && "verdict"];
   standings.show(rows, columnsWith(optional), isFound);
-  $("#final").hidden = !final;
+  $("#final").hidden = !final?.rows.some((row) => isFound(row.name));
   if (final) finalStandings.show(final.rows, columnsWith([]), isFound);
 
   const alsoFound = $("#search").value.trim() ? contest.left_out.filter(([name]) => isFound(name)) : [];

@@ -25,6 +25,8 @@ async function showReplay() {
   if (replay) viewer.open(replay, numberInAddress("move"), numberInAddress("seat"));
   else showLibrary(games, id);
   returnToPlace();
+  // On a phone the sentence is below the table, and a link to a fault is a link to its sentence.
+  if (replay && viewer.moments[viewer.at].faults.length) $("#caption").scrollIntoView({ block: "nearest" });
 }
 
 function showLibrary(games, missingId) {

@@ -2,8 +2,8 @@
 "use strict";
 
 class Standings {
-  constructor(table) {
-    this.table = table;
+  constructor(table, ofFinal = false) {
+    Object.assign(this, { table, ofFinal });
     this.columns = [];
     this.sortedBy = COLUMNS.rank;
     this.direction = "ascending";
@@ -45,7 +45,7 @@ class Standings {
   /** Whichever way it sorts, bots without games come last, and just before them any with no such figure. */
   compare(a, b) {
     const { key, value = (row) => row[key] } = this.sortedBy;
-    const lack = (row) => (!row.games ? 2 : value(row) === null ? 1 : 0);
+    const lack = (row) => (!hasFigure(row, this.sortedBy) ? 2 : value(row) === null ? 1 : 0);
     const difference = key === "name" ? inNameOrder(a.name, b.name) : value(a) - value(b);
     return lack(a) - lack(b) || (this.direction === "ascending" ? difference : -difference);
   }
@@ -60,9 +60,9 @@ class Standings {
 
   row(row) {
     const cell = (column) => {
-      if (column === COLUMNS.name) return h("th.bot", { scope: "row" }, column.cell(row));
+      if (column === COLUMNS.name) return h("th.bot", { scope: "row" }, column.cell(row, this.ofFinal));
       if (column === COLUMNS.interval) return h("td.interval", this.interval(row));
-      return h(`td.${column.key}`, { "data-zero": !row[column.key] }, row.games ? column.cell(row) : "–");
+      return h(`td.${column.key}`, { "data-zero": !row[column.key] }, hasFigure(row, column) ? column.cell(row) : "–");
     };
     const above = this.rows[this.rows.indexOf(row) - 1];
     const line = h("tr", this.columns.map(cell));
@@ -81,6 +81,9 @@ class Standings {
       ]);
   }
 }
+
+/** A finalist has its rank from the final, even with no game of the round robin at this size. */
+const hasFigure = (row, column) => row.games > 0 || (column === COLUMNS.rank && row.final_rank !== null);
 
 /** At most four, evenly spaced. */
 function roundNumbers(low, high) {

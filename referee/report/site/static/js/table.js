@@ -18,13 +18,18 @@ function drawTable(felt, replay, moment, view) {
   fill(felt,
     h("div.centre",
       stack("Stock", moment.stock),
-      moment.isLast && replay.stalled && h("p.stalled", h("span.verdict.lie", "Stalled"), " Those left with cards tie."),
+      moment.isLast && replay.stalled && h("p.stalled", h("span.verdict.lie", "Stalled"), tieInWords(replay)),
       moment.shown ? showdown(replay, moment.shown) : pile(replay, moment.pile, view),
       stack("Set aside", moment.aside)),
     replay.bots.map((_, seat) => {
       const chair = (seat - (view ?? 0) + players) % players; // whoever looks sits nearest
       return seatAt(chair, seat, replay, moment, view);
     }));
+}
+
+function tieInWords({ places, faults }) {
+  if (!places.some((_, seat) => isTied(places, seat))) return null;
+  return faults.length ? " Those left tie, unless they forfeited." : " Those left with cards tie.";
 }
 
 function seatAt(chair, seat, replay, moment, view) {

@@ -87,6 +87,9 @@ class Viewer {
   showKnown() {
     const known = this.view === null ? this.last : this.at;
     [...$("#moves").children].forEach((entry, at) => { entry.hidden = at > known; });
+    for (const fault of $("#evidence").querySelectorAll("[data-move]")) {
+      fault.hidden = known < this.last && Number(fault.dataset.move) >= known;
+    }
     fill($("#marks"), this.moments.slice(0, known + 1).map((moment, at) =>
       (moment.shown || moment.faults.length > 0) &&
       h(moment.faults.length ? "span.fault" : "span", { "--at": at / this.last })));
