@@ -30,10 +30,10 @@ from referee.tournament.contest import Contest, Machines
 from referee.tournament.planning import make_plan
 from referee.tournament.run import in_order_of_play
 from referee.valepaska.game.moves import Move
-from referee.valepaska.game.rules import Rules
+from referee.valepaska.game.rules import PRESETS
 from referee.valepaska.game.state import Game
 
-_CONDITIONS = Conditions("synthetic", Rules(), Limits(), "bubblewrap")
+_CONDITIONS = Conditions("synthetic", PRESETS["contest"], Limits(), "bubblewrap")
 _POOL = 8  # matches of each table size
 _FAULTS_PER_DECISION = 1 / 5000  # enough for each bot of a large field to commit every kind
 
