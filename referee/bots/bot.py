@@ -8,7 +8,7 @@ from referee.bots.dependencies.packages import Package
 
 
 class Program(Struct, frozen=True):
-    """A submission, wherever it is run. Commands name tools plainly, as in `python3 bot.py`."""
+    """A submission, wherever it is run. Commands give tools no path, as in `python3 bot.py`."""
 
     source: str | None = None  # the digest of its files; None for a bare image
     language: str | None = None  # a key of `LANGUAGES`, if known
@@ -18,6 +18,9 @@ class Program(Struct, frozen=True):
     dockerfile: bool = False
     main: str = ""  # the main file or the project's manifest, for people
     packages: tuple[Package, ...] | None = None  # its own dependencies; None until resolved
+    tools: tuple[str, ...] = ()  # that it needs besides the first word of `run`
+    native: bool = False  # `run` starts what a compiler made, which needs no runtime
+    read_from: str | None = None  # a digest of the files and overrides; None before format 3
 
     @property
     def needs_docker(self) -> bool:
@@ -42,7 +45,7 @@ class Bot(Struct, frozen=True):
     owner: str | None = None
     late: bool = False  # as a class download marks it
     warnings: tuple[str, ...] = ()  # of guesses made in reading it
-    fallbacks: tuple[Program, ...] = ()  # other ways to run it, until one has been chosen
+    fallbacks: tuple[Program, ...] = ()  # other programs that it may be, until one has been chosen
     arguments: tuple[str, ...] = ()  # after its command. Only `tune`, which stores nothing, has any
 
 

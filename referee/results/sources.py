@@ -38,7 +38,7 @@ def submissions(plan: Plan) -> list[Submitted]:
 def stored_files(store: Store, entry: Submitted) -> Iterator[Mapping[str, Member]]:
     """By a path that stays inside, and unpacked only when read. Links are left out."""
     try:
-        members = zips.members(store.source(entry.source), plain=True) if entry.source else []
+        members = zips.members(store.source(entry.source)) if entry.source else []
         listing.check_totals(len(members), sum(member.size for member in members))
         yield {
             "/".join(listing.split_path(member.name)): member

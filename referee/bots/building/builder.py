@@ -22,14 +22,13 @@ from referee.bots.dependencies.packages import PackageSettings
 from referee.bots.entries.source import unpack
 from referee.bots.host_settings import HostSettings
 from referee.bots.languages.known import Language, languages_with
-from referee.bots.languages.settings import LanguageSettings
 from referee.errors import HostError, SubmissionError
 from referee.sandbox.base import Caps, Confined, Launch, Sandbox
 from referee.sandbox.choose import open_sandbox
 from referee.sandbox.limits import Limits
 from referee.sandbox.scratch import remove_folder
 
-__all__ = ["Builder", "Built", "MissingSourceError", "usual_image"]
+__all__ = ["Builder", "Built", "MissingSourceError"]
 
 
 @dataclass(frozen=True)
@@ -58,15 +57,6 @@ class Built:
             raise SubmissionError(f"its container does not start. {error}") from None
         confined.close()
         confined.close_pipes()
-
-
-def usual_image(language: Language) -> str | None:
-    """An earlier default serves on a machine that has only that."""
-    if not (language.image and language.earlier_images):
-        return language.image
-    from referee.sandbox.docker.engine import image_id  # slow to import
-
-    return next(filter(image_id, (language.image, *language.earlier_images)), language.image)
 
 
 class Builder:
@@ -161,8 +151,7 @@ class Builder:
     def _image(self, program: Program) -> str | None:
         if program.image or program.dockerfile or program.language is None:
             return program.image
-        settings = self.host.languages.get(program.language, LanguageSettings())
-        return settings.image or usual_image(self._languages[program.language])
+        return self._languages[program.language].image
 
     def _runtime(self, program: Program) -> Runtime:
         image = self._image(program) if self.uses_docker(program) else None

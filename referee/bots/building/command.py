@@ -8,7 +8,7 @@ from pathlib import Path
 from time import monotonic_ns
 
 from referee.bots.building.inventory import Inventory
-from referee.bots.entries.source import is_program
+from referee.bots.languages.common.files import is_program
 from referee.bots.languages.failures import known_cause
 from referee.errors import SubmissionError
 from referee.sandbox.base import NOBODY, Caps, Confined, Launch, Sandbox
@@ -93,7 +93,7 @@ def _follow(confined: Confined, caps: Caps, logs: dict[int, Log], seconds: float
 
 
 def settle(folder: Path, program: str | None) -> None:
-    """Give everything plain modes, and a run bit to `program` and whatever looks runnable."""
+    """Give everything the usual modes, and a run bit to `program` and whatever looks runnable."""
     for path in walk(folder):
         with suppress(OSError):
             mode = path.lstat().st_mode

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass, replace
+from functools import cache
 from glob import glob
 
 from referee.bots.languages.known import BUILD_TOOLS
@@ -17,7 +18,7 @@ from referee.sandbox.host import find_program
 
 @dataclass(frozen=True)
 class Installed:
-    programs: dict[str, str]  # by plain name
+    programs: dict[str, str]  # by the name that commands use
     readable: tuple[str, ...]  # what they need besides the system's programs and libraries
     options: tuple[str, ...] = ()  # with which a bot's command starts the tool
 
@@ -39,6 +40,11 @@ def locate(tool: Tool, chosen: str | None) -> Installed | None:
 def own_python() -> str:
     """The one that runs the referee, outside its virtual environment."""
     return os.path.realpath(getattr(sys, "_base_executable", sys.executable))
+
+
+@cache
+def version_of(program: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", _ask(program, "--version"))[:3]]
 
 
 def is_system(path: str) -> bool:

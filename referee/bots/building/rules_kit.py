@@ -36,8 +36,7 @@ def _is_wanted(supply: Supply) -> bool:
     program = supply.program
     texts = iter([program.commands.encode(errors="replace")])
     if program.source:
-        is_linked = (program.build or "").endswith(".build/referee")  # its folder is that package
-        if is_linked or any(map(_OWN_MODULE.search, supply.files.names)):
+        if any(map(_OWN_MODULE.search, supply.files.names)):
             return False
         texts = chain(texts, python_files(program, supply.runtime.cache))
     return any(map(_IMPORTS_IT.search, texts))

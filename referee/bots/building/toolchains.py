@@ -15,7 +15,7 @@ from pathlib import Path
 
 from referee.bots.bot import Program
 from referee.bots.building.cache import write_whole
-from referee.bots.building.installed import Installed, is_system, locate
+from referee.bots.building.installed import Installed, is_system, locate, version_of
 from referee.bots.languages.failures import not_installed
 from referee.bots.languages.known import BUILD_TOOLS, LANGUAGES, languages_with
 from referee.bots.languages.language import Language, Tool
@@ -25,9 +25,7 @@ from referee.sandbox.base import SYSTEM_PATH, Launch
 
 RUNTIME_VARIABLES = tuple(item for each in LANGUAGES.values() for item in each.variables.items())
 
-_FIRST_WORD = re.compile(r"(?:^|[;&|\n(])[\s!]{0,40}(?:exec )?([^\s;&|()]+)")
 OTHER_PYTHON = re.compile(r"(/usr(/local)?/bin/)?python[\d.]*")
-_QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ class ToolPaths:
 
 
 class Programs(Mapping[str, str]):
-    """The real programs, by the plain names that commands use."""
+    """The real programs, by the short names that commands use."""
 
     def __init__(self, tools: Iterable[Tool], chosen: Mapping[str, str]) -> None:
         self.tools: dict[str, Tool] = {}
@@ -90,14 +88,13 @@ class Toolchains:
         command = launch.command
         if not launch.building:
             command = (*self._starter(program.run[0]), *program.run[1:])
-        if launch.building or language is None or not _starts_as_usual(program, language):
-            shown = self.show(self.programs.tools)  # a script may call any
-            owners = list(self.languages.values())
-        else:
+        names = [tool.name for tool in language.tools] if language else []
+        is_usual = program.native or program.run[0] in names
+        if language and is_usual and not (launch.building or language.starts_others):
             # A compiled program may need its compiler's libraries, but not another runtime's.
-            names = [tool.name for tool in language.tools]
-            shown = self.show([program.run[0]] if program.run[0] in names else names)
-            owners = [language]
+            shown, owners = self.show(names if program.native else program.run[:1]), [language]
+        else:  # a script may call any
+            shown, owners = self.show(self.programs.tools), list(self.languages.values())
         own = (path for owner in owners for path in owner.read_only)
         readable = (*launch.readable, *shown.readable, *own)
         if command[0].startswith(str(self._cache)):
@@ -138,23 +135,28 @@ class Toolchains:
         return self._shown[key]
 
     def lack(self, program: Program) -> str | None:
-        missing = [name for name in self.used_by(program) if name not in self.programs]
-        return not_installed(missing[0]) if missing else None
+        return next(map(not_installed, self.missing(program)), None)
+
+    def missing(self, program: Program) -> list[str]:
+        """The tools that it needs and that are not here, or are too old."""
+        needs = [
+            *(need.split(">=") for need in program.tools),
+            *([word] for word in program.run[:1]),
+        ]
+        return list(dict.fromkeys(">=".join(need) for need in needs if not self._has(*need)))
+
+    def _has(self, name: str, least: str = "") -> bool:
+        if name not in self.programs:
+            return name not in self.programs.tools
+        return not least or version_of(self.programs[name]) >= [*map(int, least.split("."))]
 
     def fingerprint(self, program: Program) -> list[tuple[str, int]]:
         """Changes when a tool that the program uses does."""
-        names = self.used_by(program)
+        names = [*program.tools, *program.run[:1]]
         if program.build and (language := self.languages.get(program.language or "")):
             names += [tool.name for tool in language.tools[:1]]  # Make calls it unseen
         paths = filter(None, map(self.programs.get, names))
         return [(path, os.stat(path).st_mtime_ns) for path in paths]
-
-    def used_by(self, program: Program) -> list[str]:
-        """The known tools with which one of its commands begins."""
-        build = program.build or ""
-        steps = [] if "PATH=" in build else _FIRST_WORD.findall(_QUOTED.sub("''", build))
-        used = dict.fromkeys([*steps, *program.run[:1]])
-        return [name for name in used if name in self.programs.tools]
 
 
 def find_toolchains(settings: Mapping[str, LanguageSettings], cache: Path) -> Toolchains:
@@ -167,14 +169,6 @@ def _replaced(language: Language, chosen: str) -> str:
     names = [tool.name for tool in language.tools]
     name = os.path.basename(chosen)
     return name if name in names or not names else names[0]
-
-
-def _starts_as_usual(program: Program, language: Language) -> bool:
-    if language.starts_others:
-        return False
-    usual = [recipe.run[0] for recipe in language.recipes]
-    built = program.run[0].startswith(("./target/release/", "./.build/"))
-    return program.run[0] in usual or (built and "./bot" in usual)
 
 
 def _empty_environment(python: str, cache: Path) -> Path:
@@ -194,7 +188,7 @@ def _empty_environment(python: str, cache: Path) -> Path:
 
 
 def _write_shims(programs: dict[str, str], folders: tuple[str, ...], cache: Path) -> list[str]:
-    """A folder for the programs that PATH would not find by their plain names, if there are any.
+    """A folder for the programs that PATH would not find by their short names, if there are any.
 
     They are scripts, since a link to a virtual environment's Python would lose the environment.
     """

@@ -12,11 +12,12 @@ from referee.bots.bot import Bot, Excluded, Program
 from referee.bots.entries import names, paths
 from referee.bots.entries.entries import Entrant
 from referee.bots.entries.entry import SAMPLE_PREFIX, Entry, read_sample_name
+from referee.bots.entries.played import Played
 from referee.bots.entries.reading import read_upload
 from referee.bots.entries.source import Source
 from referee.bots.entries.unpacking.uploads import Upload
+from referee.bots.languages.common.files import language_of_command
 from referee.bots.languages.known import LANGUAGES, Languages
-from referee.bots.recognition.recognise import language_of_commands
 from referee.bots.sample_bots import sample_folders
 from referee.errors import SubmissionError, UsageError
 
@@ -30,7 +31,12 @@ class Field:
     paths: list[Path]  # of all submissions and downloads, excluded or not, but not of the samples
 
 
-def read_field(entrants: Sequence[Entrant], keep: Keep, languages: Languages = LANGUAGES) -> Field:
+def read_field(
+    entrants: Sequence[Entrant],
+    keep: Keep,
+    languages: Languages = LANGUAGES,
+    played: Callable[[str], Played] | None = None,
+) -> Field:
     """`keep` gets each distinct source once, as it is read, so that only one is in memory."""
     kept: set[str] = set()
 
@@ -42,7 +48,8 @@ def read_field(entrants: Sequence[Entrant], keep: Keep, languages: Languages = L
     bots, excluded = [], []
     for entrant in sorted(entrants, key=lambda entrant: entrant.name):
         try:
-            bots.append(_read(entrant, keep_once, languages))
+            earlier = played(entrant.name) if played else None
+            bots.append(_read(entrant, keep_once, languages, earlier))
         except SubmissionError as error:
             left = Excluded(entrant.name, str(error), entrant.origin)
             excluded.append(replace(left, owner=entrant.owner, late=entrant.late))
@@ -75,11 +82,11 @@ def read_bot(argument: str, keep: Keep, languages: Languages = LANGUAGES) -> Bot
         raise SubmissionError(f"{origin}: {error}") from None
 
 
-def _read(entrant: Entrant, keep: Keep, languages: Languages) -> Bot:
+def _read(entrant: Entrant, keep: Keep, languages: Languages, played: Played | None = None) -> Bot:
     entry = entrant.entry
     run = entry.run or ()
     if entrant.path is None:
-        language = entry.language or language_of_commands(None, run, languages)
+        language = entry.language or language_of_command("".join(run[:1]), languages)
         program = Program(language=language, run=run, image=entry.image)
         return Bot(entrant.name, program, entrant.origin, entrant.owner)
 
@@ -91,7 +98,7 @@ def _read(entrant: Entrant, keep: Keep, languages: Languages) -> Bot:
     warnings: list[str] = []
     if entrant.person:
         upload, warnings = entrant.person.files(names.source_endings(languages))
-    found = read_upload(upload, entry, keep, languages)
+    found = read_upload(upload, entry, keep, languages, played)
     program, *fallbacks = found.programs
     return Bot(
         entrant.name,

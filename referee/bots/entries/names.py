@@ -10,8 +10,8 @@ from pathlib import Path
 
 from referee import text
 from referee.bots.entries import paths
-from referee.bots.entries.source import is_program
 from referee.bots.entries.unpacking import archives
+from referee.bots.languages.common.files import is_program
 from referee.bots.languages.known import Languages
 
 # No name has ever kept one of these. Any other ending stays on a file that runs without it.

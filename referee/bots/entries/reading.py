@@ -1,7 +1,6 @@
 """From one upload to the programs that it may be, with a warning where there was a choice."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from referee import text
@@ -9,13 +8,14 @@ from referee.bots.entries.entry import Entry
 from referee.bots.entries.manifest import read_manifest
 from referee.bots.entries.mending import mend
 from referee.bots.entries.platforms import read_label
+from referee.bots.entries.played import Played, stamped
+from referee.bots.entries.recognition import Recognised, recognise
 from referee.bots.entries.source import Source, source_of
 from referee.bots.entries.unpacking import uploads
 from referee.bots.entries.unpacking.archives import Unopenable, kind_by_name
 from referee.bots.entries.unpacking.listing import show
 from referee.bots.entries.unpacking.uploads import Candidate, Contents, Upload
 from referee.bots.languages.known import Languages
-from referee.bots.recognition.recognise import Recognised, recognise
 from referee.errors import SubmissionError
 
 _MAX_NAMED = 5
@@ -28,12 +28,57 @@ class _Reading:
 
 
 def read_upload(
-    upload: Upload, entry: Entry, keep: Callable[[Source], None], languages: Languages
+    upload: Upload,
+    entry: Entry,
+    keep: Callable[[Source], None],
+    languages: Languages,
+    played: Played | None = None,
 ) -> Recognised:
-    """`keep` gets the source of each program. Raises SubmissionError."""
+    """`keep` gets the source that is chosen. Raises SubmissionError."""
 
-    def read(contents: Contents, entry: Entry = entry) -> _Reading:
-        source = source_of(contents)
+    def read(candidate: Candidate, entry: Entry, played: Played | None = None) -> _Reading:
+        if isinstance(candidate.contents, SubmissionError):
+            raise candidate.contents
+        source = source_of(mend(candidate.contents, languages, entry.commands))
+        return _Reading(source, _programs(source, entry, languages, played))
+
+    # In turn, so that few of them are in memory at a time.
+    candidates = uploads.candidates(upload, entry.commands)
+    failures: dict[str, str] = {}
+    for candidate in candidates:
+        try:
+            chosen = read(candidate, entry, played)
+        except SubmissionError as error:
+            failures.setdefault(_title(candidate), f"{error}{_download_hint(candidate)}")
+            continue
+        passed_over = list(failures)
+        for other in candidates:
+            try:
+                # Without the entry's `run`, by which any files would pass for a bot.
+                rival = read(other, Entry.model_construct())
+            except Unopenable:
+                passed_over.append(_title(other))
+            except SubmissionError:
+                continue
+            else:
+                if not set(rival.source.files.values()) <= set(chosen.source.files.values()):
+                    passed_over.append(_title(other))
+        keep(chosen.source)
+        if not passed_over:
+            return chosen.found
+        warning = (
+            f"{_title(candidate, chosen)} is played, and {_some(passed_over)} passed over. "
+            "If that is wrong, send only the bot."
+        )
+        return replace(chosen.found, warnings=(warning, *chosen.found.warnings))
+    raise SubmissionError(_explain(failures))
+
+
+def _programs(
+    source: Source, entry: Entry, languages: Languages, played: Played | None
+) -> Recognised:
+    """Today's, and last the one that these files played as, which admission puts first."""
+    try:
         manifest = read_manifest(source)
         found = recognise(
             source,
@@ -43,69 +88,15 @@ def read_upload(
             run=entry.run or manifest.run or (),
             image=entry.image,
         )
-        return _Reading(source, found)
-
-    def mended(candidate: Candidate) -> Contents:
-        if isinstance(candidate.contents, SubmissionError):
-            raise candidate.contents
-        return mend(candidate.contents, languages)
-
-    # In turn, so that few of them are in memory at a time.
-    candidates = uploads.candidates(upload, entry.commands)
-    failures: dict[str, str] = {}
-    readings: list[_Reading] = []
-    outline = None
-    for candidate in candidates:
-        try:
-            chosen = read(contents := mended(candidate))
-        except SubmissionError as error:
-            failures.setdefault(_title(candidate), f"{error}{_download_hint(candidate)}")
-            continue
-        title, outline = _title(candidate, chosen), _outline(candidate)
-        passed_over = list(failures)
-        for other in candidates:
-            try:
-                # Without the entry's `run`, by which any files would pass for a bot.
-                rival = read(mended(other), Entry.model_construct())
-            except Unopenable:
-                passed_over.append(_title(other))
-            except SubmissionError:
-                continue
-            else:
-                if not set(rival.source.files.values()) <= set(chosen.source.files.values()):
-                    passed_over.append(_title(other))
-        if passed_over:
-            chosen = _warned(
-                chosen,
-                f"{title} is played, and {_some(passed_over)} passed over. "
-                "If that is wrong, send only the bot.",
-            )
-        readings.append(chosen)
-        if contents is not candidate.contents and isinstance(candidate.contents, Contents):
-            with suppress(SubmissionError):
-                readings.append(read(candidate.contents))
-        break
-
-    # What a stored run may have played, and what may work where the reading above does not.
-    with suppress(SubmissionError):
-        plain = uploads.plain_contents(upload, entry.commands)
-        if plain and plain.outline != outline:
-            readings.append(read(plain))
-    if not readings:
-        raise SubmissionError(_explain(failures))
-    for reading in readings:
-        keep(reading.source)
-    programs = dict.fromkeys(each for reading in readings for each in reading.found.programs)
-    return replace(readings[0].found, programs=tuple(programs))
-
-
-def _outline(candidate: Candidate) -> object:
-    return isinstance(candidate.contents, Contents) and candidate.contents.outline
-
-
-def _warned(reading: _Reading, warning: str) -> _Reading:
-    found = replace(reading.found, warnings=(warning, *reading.found.warnings))
-    return _Reading(reading.source, found)
+    except SubmissionError:
+        if stored := played and played.unchanged(source, entry, languages, ()):
+            return Recognised((stored,))
+        raise
+    programs = [stamped(each, source, entry, languages) for each in found.programs]
+    stored = played.unchanged(source, entry, languages, programs) if played else None
+    if stored and stored.identity not in (each.identity for each in programs):
+        programs.append(stored)
+    return replace(found, programs=tuple(programs))
 
 
 def _title(candidate: Candidate, reading: _Reading | None = None) -> str:

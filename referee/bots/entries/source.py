@@ -8,7 +8,6 @@ import hashlib
 import io
 import os
 import posixpath
-import re
 import stat
 import zipfile
 from collections.abc import Mapping
@@ -17,10 +16,8 @@ from pathlib import Path
 
 from referee.bots.entries.unpacking import links, listing, uploads, zips
 from referee.bots.entries.unpacking.listing import Link, Listing, Parts, Stored
+from referee.bots.languages.common.files import is_program, is_script
 from referee.errors import SubmissionError
-
-_SHEBANG = re.compile(rb"#![ \t]*/")  # Rust's `#![...]` is not one
-_BINARY_MARKS = (b"\x7fELF", b"\xcf\xfa\xed\xfe")  # Linux, macOS
 
 
 @dataclass(frozen=True)
@@ -86,17 +83,20 @@ def unpack(archive: bytes, folder: Path) -> None:
             (folder / name).chmod(file.mode)
 
 
+def stored_contents(archive: bytes) -> uploads.Contents:
+    """A stored archive's files, as those of an upload are listed."""
+    listed: Listing = {
+        tuple(name.split("/")): Link(os.fsdecode(file.content))
+        if file.is_link
+        else Stored(len(file.content), file.content.__bytes__)
+        for name, file in _open(archive).items()
+    }
+    return uploads.Contents(links.reachable(listed, links.targets(listed)), {})
+
+
 def digest_of(archive: bytes) -> str:
     """The digest of what `unpack` would write. Raises ValueError if the archive is damaged."""
     return _digest(_open(archive))
-
-
-def is_script(content: bytes) -> bool:
-    return _SHEBANG.match(content[:100].removeprefix(codecs.BOM_UTF8)) is not None
-
-
-def is_program(content: bytes) -> bool:
-    return content.startswith(_BINARY_MARKS) or is_script(content)
 
 
 def _normalise(parts: Parts, content: bytes) -> File:
@@ -136,7 +136,7 @@ def _files_in(archive: bytes) -> dict[str, File]:
     """The files exactly as stored: what is left out of new submissions may change, but not this."""
     files: dict[str, File] = {}
     listed: Listing = {}
-    members = zips.members(archive, plain=True)
+    members = zips.members(archive)
     listing.check_totals(0, sum(member.size for member in members))
     for member in members:
         listing.check_path(parts := listing.split_path(member.name))

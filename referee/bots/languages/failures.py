@@ -18,24 +18,31 @@ _TOOLS = {
 _NPM_DENIED = 256 - errno.EACCES
 _OTHER_SANDBOX = "Use `--sandbox bubblewrap` or `docker`."
 
-_CAUSES = {
-    r"illegal character: '\\ufeff'": (
+_SENTENCES = {
+    "byte_order_mark": (
         "A source file starts with a byte-order mark, which javac refuses. "
         "Save it as UTF-8 without one."
     ),
-    r"unmappable character .{0,20}for encoding UTF-?8|Non-UTF-8 code starting with": (
+    "not_utf8": (
         "A source file is in another encoding than UTF-8, such as Windows-1252. Save it as UTF-8."
     ),
-    r"invalid go version|go\.mod requires go >=|CMake [\d.]{1,20} or higher is required"
-    r"|feature `edition20\d\d` is required|lock file version `?\d|requires rustc \d": (
+    "old_toolchain": (
         "Its project files ask for a newer toolchain than the one that built it. "
         "Lower the version that they name, or ask the organiser for a newer one."
     ),
-    r"cannot load such file -- |Can't locate \S{1,200} in @INC|module '\S{1,200}' not found:"
-    r"|Failed opening required|Could not find module [\u2018`]": (
+    "no_library": (
         "It loads a library that is not there. The referee installs none for this language, "
         "so put the library's files in the submission."
     ),
+    "needs_tsc": (
+        "This Node cannot run its TypeScript alone, and tsc is not installed. "
+        "Ask the organiser to provide typescript through `packages`."
+    ),
+}
+_CAUSES = {
+    pattern: _SENTENCES[code]
+    for language in LANGUAGES.values()
+    for pattern, code in language.failures.items()
 }
 _BUILDING_UNDER_LANDLOCK = {
     r"Invalid cross-device link": (
@@ -69,12 +76,15 @@ def known_cause(
             return cause
     if sandbox == "landlock" and status == _NPM_DENIED and not output.strip():
         return f"npm was denied a file that this machine's npm settings name. {_OTHER_SANDBOX}"
-    if sandbox == "docker":
-        return None
     for name in re.findall(r": ([\w+-]{1,20}): (?:command )?not found", output):
+        if name in _TOOLS and sandbox == "docker":
+            return (
+                f"{name} is not installed in its Docker image. "
+                "The organiser can name another under `languages`."
+            )
         if name in _TOOLS:
             return f"{not_installed(name)}."
-    if status == 128 + signal.SIGSEGV and stack_limit() < STACK:
+    if sandbox != "docker" and status == 128 + signal.SIGSEGV and stack_limit() < STACK:
         return (
             f"This machine holds the stack to {size(stack_limit())}, where bots are promised "
             f"{size(STACK)}. Start the referee from a shell in which `ulimit -s` was not lowered."
@@ -90,6 +100,8 @@ def package_of(name: str) -> str | None:
 
 
 def not_installed(name: str) -> str:
+    if ">=" in name:
+        return f"{name.replace('>=', ' ')} or later is not installed on this machine"
     package = package_of(name)
     cure = f" (on Debian and Ubuntu: apt install {package})" if package else ""
     if name in _TOOLS and (maker := _TOOLS[name].comes_with):

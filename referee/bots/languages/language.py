@@ -1,11 +1,13 @@
 """The shape of what is known of a language."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-_PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")
+if TYPE_CHECKING:
+    from referee.bots.languages.common.tree import Tree
+
+OPENSSL = ("/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf", "/etc/crypto-policies")
 
 
 @dataclass(frozen=True)
@@ -33,11 +35,25 @@ class Tool:
 
 @dataclass(frozen=True)
 class Recipe:
-    """Commands with placeholders, which `recognition/projects/sources.py` fills."""
+    """Commands for loose files, with the placeholders that `common/recipes.py` fills."""
 
-    build: str | None
     run: tuple[str, ...]
+    build: str | None = None  # a shell command
+    tools: tuple[str, ...] = ()  # needed besides the first word of `run`: `cc`, or `node>=22.15`
     suits: str = ""  # a pattern in the main file that puts this recipe before the others
+
+
+@dataclass(frozen=True)
+class Commands:
+    """How one submission could be built and run."""
+
+    language: str | None
+    run: tuple[str, ...]
+    build: str | None = None
+    tools: tuple[str, ...] = ()  # as in `Recipe`
+    main: str = ""  # the main file, or the project file that says how to build it
+    guessed: str | None = None  # the source file that was taken for the bot, if one was
+    native: bool = False  # it runs a program that a compiler makes, and that needs no runtime
 
 
 @dataclass(frozen=True)
@@ -46,28 +62,36 @@ class Language:
     endings: tuple[str, ...]
     tools: tuple[Tool, ...]  # the first is the one that the config's `languages` can replace
     recipes: tuple[Recipe, ...]  # in the order in which they are tried
-    image: str | None
-    flush: str = "its own way to flush standard output"
-    log: str = "a write to standard error"
-    earlier_images: tuple[str, ...] = ()  # former defaults, which machines may still have
+    image: str | None = None  # under Docker
     aliases: tuple[str, ...] = ()  # of its name
     commands: tuple[str, ...] = ()  # besides its tools, programs that show that a bot is in it
     template: str | None = None  # the sample bot that `new-bot` copies
     read_only: tuple[str, ...] = ()
     # Every bot gets every language's, since any may start another's runtime.
     variables: Mapping[str, str] = field(default_factory=dict)
+    configured: bool = False  # the config gives its recipe
 
-    entry: str = ""  # a pattern that marks a main file
-    linked: bool = False  # its files are compiled together, so only one may have an `entry`
+    # Its source files. The patterns are sought in their code.
+    entry: str = ""  # marks a file at which a program starts
+    reads: str = ""  # marks one that reads standard input, as the word `stdin` does anywhere
+    tool_files: str = ""  # a pattern for the names of those that are written for a tool
+    linked: bool = False  # they are compiled together, so only one may have an `entry`
     also_compiles: tuple[str, ...] = ()  # endings
-    libraries: Mapping[str, str] = field(default_factory=dict)  # flags, by a pattern in the source
+    libraries: Mapping[str, str] = field(default_factory=dict)  # flags, by a pattern
+    mixes_with: str | None = None  # a language that may be in the same project
     # Its tools stop at a byte-order `mark`, or at Notepad's `ansi`. None of them reads UTF-16.
     refuses: tuple[Literal["mark", "ansi"], ...] = ()
     starts_others: bool = False  # its files are mostly wrappers around a bot in another language
 
-    # What `recognition/plain.py` uses. Stored matches are named by it, so it never changes.
-    plain_endings: tuple[str, ...] = ()
-    plain_build: str | None = None
+    # Its own rules. They read files and run nothing, and a damaged file is a SubmissionError.
+    project_files: tuple[str, ...] = ()
+    read_project: Callable[["Tree"], list[Commands]] | None = None  # empty if there is none
+    read_files: Callable[["Tree", str], list[Commands]] | None = None  # where recipes are too few
+
+    # What an author is told.
+    flush: str = "its own way to flush standard output"
+    log: str = "a write to standard error"
+    failures: Mapping[str, str] = field(default_factory=dict)  # codes, by a pattern in its output
 
     @property
     def programs(self) -> tuple[str, ...]:
@@ -75,8 +99,3 @@ class Language:
 
 
 Languages = Mapping[str, Language]
-
-
-def fill(template: str, words: Mapping[str, str]) -> str:
-    """Other braces stay, since shells use them too."""
-    return _PLACEHOLDER.sub(lambda found: words.get(found[1], found[0]), template)

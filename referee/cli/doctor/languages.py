@@ -8,7 +8,6 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from referee.bots.bot import Program
-from referee.bots.building.builder import usual_image
 from referee.bots.building.cache import cache_folder
 from referee.bots.building.toolchains import find_toolchains
 from referee.bots.languages.failures import package_of
@@ -30,16 +29,12 @@ def survey() -> list[Support]:
     toolchains = find_toolchains({}, cache_folder())
     surveyed = []
     for key, language in LANGUAGES.items():
-        # A recipe that needs no compiler where the first does may need a newer runtime.
-        recipes = [r for r in language.recipes if bool(r.build) == bool(language.recipes[0].build)]
-        needs = [toolchains.used_by(Program(build=each.build, run=each.run)) for each in recipes]
-        missing = [[name for name in names if name not in toolchains.programs] for names in needs]
+        programs = [Program(run=each.run, tools=each.tools) for each in language.recipes]
+        missing = list(map(toolchains.missing, programs))
         if [] in missing:
-            first = [tool.name for tool in language.tools[:1] if tool.name in toolchains.programs]
-            names = first + needs[missing.index([])]
-            surveyed.append(
-                Support(key, toolchains.programs[min(names, key=language.programs.index)])
-            )
+            usable = programs[missing.index([])]
+            names = [name for name in language.programs if name in (*usable.tools, usable.run[0])]
+            surveyed.append(Support(key, toolchains.programs[names[0]]))
         else:
             packages = tuple(dict.fromkeys(filter(None, map(package_of, missing[0]))))
             cure = f"no {listing(missing[0], 'or')}: apt install {' '.join(packages)}"
@@ -54,8 +49,8 @@ def survey_images() -> list[Support]:
     for key, language in LANGUAGES.items():
         if language.image is None:
             surveyed.append(Support(key, None, cure="name an `image` for it under `languages`"))
-        elif (image := usual_image(language)) and image_id(image):
-            surveyed.append(Support(key, image))
+        elif image_id(language.image):
+            surveyed.append(Support(key, language.image))
         else:
             surveyed.append(Support(key, None, cure=f"docker pull {language.image}"))
     return surveyed

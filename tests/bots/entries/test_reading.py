@@ -2,12 +2,17 @@
 
 import pytest
 
+from referee.bots.bot import Program
 from referee.bots.entries.entry import Entry
+from referee.bots.entries.played import Played
 from referee.bots.entries.reading import read_upload
-from referee.bots.entries.source import digest_of, unpack
+from referee.bots.entries.source import digest_of, source_of, unpack
+from referee.bots.entries.unpacking import listing
+from referee.bots.entries.unpacking.listing import Stored
+from referee.bots.entries.unpacking.uploads import Contents
 from referee.bots.languages.known import LANGUAGES
 from referee.errors import SubmissionError
-from tests.support.submissions import Link, packed, write_folder, write_zip, zip_with_unicode_path
+from tests.support.submissions import Link, packed, write_folder, write_zip
 
 RAR = b"Rar!\x1a\x07\x00"
 
@@ -48,17 +53,18 @@ def read(tmp_path):
 def test_code_is_made_utf8_only_where_its_tools_insist(read, name, encoding, is_mended):
     sent = "# ässä\r\n".encode(encoding)
     sources, warnings = read({name: sent})
-    expected = ["# ässä\n".encode(), sent] if is_mended else [sent]
+    expected = ["# ässä\n".encode()] if is_mended else [sent]
     assert ([source.files[name].content for source in sources], warnings) == (expected, ())
 
 
 def test_a_declared_encoding_is_left_alone(read):
-    assert len(read({"bot.py": "# coding: cp1252\n# ässä".encode("cp1252")})[0]) == 1
+    sent = "# coding: cp1252\n# ässä".encode("cp1252")
+    assert read({"bot.py": sent})[0][0].files["bot.py"].content == sent
 
 
 def test_npm_tools_that_were_zipped_as_copies_become_links_again(read, tmp_path):
     files = {"node_modules/.bin/a": "tool", "node_modules/a/a.js": "tool", "bot.js": ""}
-    (mended, _as_sent), _ = read(files | {"node_modules/a/LICENSE": "same"})
+    (mended,), _ = read(files | {"node_modules/a/LICENSE": "same"})
     unpack(mended.archive, tmp_path / "out")
     assert str((tmp_path / "out/node_modules/.bin/a").readlink()) == "../a/a.js"
 
@@ -127,26 +133,84 @@ def test_an_ordinary_bot_keeps_its_digest(read, tmp_path, files, digest):
         assert source.digest.startswith(digest)
 
 
-def test_a_bot_with_links_falls_back_to_copies(read):
-    files = {"bot.py": Link("src/real.py"), "src/real.py": "print(1)\n", "lib": Link("src")}
-    (_, plain), _ = read(files)
-    assert plain.digest.startswith("44b73afcebaf11fc")
+def stored(files, run="python3 bot.py", **more):
+    """A program as formats 1 and 2 have it, with its files exactly as given."""
+    listed = {tuple(n.split("/")): Stored(len(c), c.__bytes__) for n, c in files.items()}
+    source = source_of(Contents(listed, {}))
+    program = Program(source.digest, "python", run=tuple(run.split()), **more)
+    return Played([program], {source.digest: source.archive}.get)
 
 
-def test_a_zip_falls_back_to_its_plain_names(read, tmp_path):
-    path = zip_with_unicode_path(tmp_path / "a.zip", "p_yt_.py", "pöytä.py", "print(1)\n")
-    (source, plain), _ = read(path)
-    assert list(source.files) == ["pöytä.py"]
-    assert plain.digest.startswith("f5bb75bc6a4574e1")
+def offered(folder, files, played, **keys):
+    entry = Entry.model_validate({"path": "ann", **keys})
+    return read_upload(write_folder(folder, files), entry, id, LANGUAGES, played).programs
 
 
-def test_a_kept_folder_falls_back_to_being_dropped(read, monkeypatch):
-    monkeypatch.setattr(
-        "referee.bots.entries.unpacking.uploads.belongs_to_project", lambda *_: True
-    )
-    (source, plain), _ = read({"app/bot.py": "print(1)\n"}, run="python3 bot.py")
-    assert list(source.files) == ["app/bot.py"]
-    assert plain.digest.startswith("7f72bae7d2305ec6")
+PERL = {"bot.pl": b"<STDIN>", "plot.py": b"1"}
+PACKAGE = {"bot.py": b"from . import a # __main__", "a.py": b""}
+
+
+@pytest.mark.parametrize(
+    ("files", "played"),
+    [
+        (PERL, stored(PERL, "python3 plot.py")),
+        ({"a.py": b"1", "b.py": b"2"}, stored({"a.py": b"1", "b.py": b"2"}, "python3 a.py")),
+        ({"bot.py": b"# \xe4"}, stored({"bot.py": b"# \xe4"})),
+        ({"bot.py": Link("a/b.py"), "a/b.py": b"1"}, stored({"bot.py": b"1", "a/b.py": b"1"})),
+        ({"pöytä.py": b"1"}, stored({"p_yt_.py": b"1"}, "python3 p_yt_.py")),
+        ({f"ann/{name}": code for name, code in PACKAGE.items()}, stored(PACKAGE)),
+        ({"bot.py": b"1", "target/a.txt": b"2"}, stored({"bot.py": b"1"})),
+    ],
+)
+def test_an_unchanged_entry_is_offered_the_program_that_older_rules_stored(tmp_path, files, played):
+    again = offered(tmp_path, files, played)[-1]
+    assert again.identity == played.programs[0].identity
+    assert offered(tmp_path, {}, Played([again], None))[-1] == again  # and in the run after that
+
+
+@pytest.mark.parametrize(
+    ("files", "played", "keys"),
+    [
+        (PERL | {"plot.py": b"2"}, stored(PERL, "python3 plot.py"), {}),
+        ({"bot.py": b"1", "a.py": b"2"}, stored({"bot.py": b"2", "a.py": b"1"}), {}),
+        (PERL, stored(PERL, "python3 plot.py"), {"run": "perl bot.pl"}),
+        (PERL, stored(PERL, "python3 plot.py"), {"language": "perl"}),
+        ({"bot.py": b""}, stored({"bot.py": b""}, build="make"), {"build": ""}),
+        ({"bot.py": b""}, stored({"bot.py": b""}, "python3 bot.py --depth 3"), {}),
+    ],
+)
+def test_a_change_of_files_or_overrides_is_read_anew(tmp_path, files, played, keys):
+    assert len(offered(tmp_path, files, played, **keys)) == 1
+
+
+def test_an_override_that_is_taken_away_is_a_change(tmp_path):
+    played = Played(offered(tmp_path, PERL, None, run="python3 plot.py"), None)
+    assert [program.main for program in offered(tmp_path, PERL, played)] == ["bot.pl"]
+
+
+@pytest.mark.parametrize(
+    ("files", "names"),
+    [
+        ({"Bot.JAVA": "", "Notes.TXT": ""}, ["Bot.java", "Notes.TXT"]),
+        ({"BOT.PY": "", "bot.yaml": "run: python3 BOT.PY"}, ["BOT.PY", "bot.yaml"]),
+        ({"bot.py": "", "target/a.py": ""}, ["bot.py", "target/a.py"]),
+        ({"pom.xml": "", "Bot.java": "", "target/a.jar": ""}, ["Bot.java", "pom.xml"]),
+    ],
+)
+def test_endings_count_in_any_case_and_target_goes_only_as_a_tools_output(
+    read, tmp_path, files, names
+):
+    for upload in (files, write_zip(tmp_path / "a.zip", files)):
+        assert list(read(upload)[0][0].files) == names
+
+
+@pytest.mark.parametrize("limit", [{"MAX_BYTES": 1000}, {"MAX_FILES": 3}])
+def test_an_entry_over_a_limit_is_told_its_largest_folder(read, tmp_path, monkeypatch, limit):
+    monkeypatch.setattr(listing, *next(iter(limit.items())))
+    files = {"ann/bot.py": "1"} | {f"ann/data/logs/{n}": "x" * 400 for n in range(4)}
+    for upload in (files, write_zip(tmp_path / "a.zip", files)):
+        with pytest.raises(SubmissionError, match="The largest part is 'ann/data/logs', with"):
+            read(upload)
 
 
 @pytest.mark.parametrize("build", ["unzip code.zip", "unzip *.z*"])

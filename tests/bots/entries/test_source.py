@@ -50,7 +50,7 @@ def test_the_digest_is_a_fixed_format(send):
         under("ann/", BOT),
         under("final/ann v2/", BOT) | {"README.md": "", "report.pdf": "", ".github/ci.yml": ""},
         under("ann/", BOT) | {"__MACOSX/ann/._bot.py": "x", "ann/.DS_Store": "x"},
-        BOT | {".git/HEAD": "", ".venv/x": "", "lib/__pycache__/a.pyc": "", "target/debug/a": ""},
+        BOT | {".git/HEAD": "", ".venv/x": "", "lib/__pycache__/a.pyc": "", "venv/bin/a": ""},
         BOT | {"env/pyvenv.cfg": "", "env/bin/python": Link("/usr/bin/python3")},
         BOT | {".venv": Link("../elsewhere"), "gone": Link("target/release/bot")},
         {name.replace("/", "\\"): content for name, content in under("ann/", BOT).items()},

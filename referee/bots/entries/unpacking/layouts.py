@@ -1,8 +1,4 @@
-"""Folders that are part of a project's layout, and not a wrapper around it.
-
-A folder that stays changes the submission's digest. So one stays only where the files would not
-work by the plain rule without it.
-"""
+"""Folders that are part of a project's layout, and not a wrapper around it."""
 
 import re
 from collections.abc import Mapping

@@ -23,7 +23,7 @@ def targets(listing: Listing) -> dict[Parts, Parts]:
     return {link: _follow(listing, link, step) for link in links}
 
 
-def reachable(listing: Listing, links: Mapping[Parts, Parts], plain: bool) -> dict[Parts, Stored]:
+def reachable(listing: Listing, links: Mapping[Parts, Parts]) -> dict[Parts, Stored]:
     """Every file, under each path that reaches it. `links` are the listing's `targets`."""
     children: dict[Parts, set[str]] = defaultdict(set)
     for parts in listing:
@@ -35,7 +35,7 @@ def reachable(listing: Listing, links: Mapping[Parts, Parts], plain: bool) -> di
     def visit(path: Parts, real: Parts, above: frozenset[Parts]) -> None:
         step()
         # pnpm links every package to those that it needs, even in circles.
-        if real in links and real != path and "node_modules" in real and not plain:
+        if real in links and real != path and "node_modules" in real:
             return
         real = links.get(real, real)
         if real in above:

@@ -4,7 +4,8 @@ import os
 import re
 import stat
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,8 +26,8 @@ _CLUTTER = re.compile(
     r"|\.(mypy|pytest|ruff)_cache|__pycache__|__MACOSX|\.DS_Store|Thumbs\.db|desktop\.ini"
     r"|\._.*|\.#.*|.*:Zone\.Identifier"
 )
-_OUTPUT_FOLDERS = {"target", "venv"}
 _VENV_MARK = "pyvenv.cfg"
+_FILL_TARGET = ("Cargo.toml", "pom.xml", "build.sbt", "project.clj")  # their tools' output
 
 Parts = tuple[str, ...]
 
@@ -64,11 +65,26 @@ def damaged(title: str, error: Exception) -> SubmissionError:
     return SubmissionError(f"the {title} is damaged or incomplete ({cause})")
 
 
-def check_totals(files: int, size: int) -> None:
-    if files > MAX_FILES:
-        raise SubmissionError(f"it holds more than {MAX_FILES:,} files, which is the limit")
-    if size > MAX_BYTES:
-        raise SubmissionError(f"it holds more than {text.size(MAX_BYTES)}, which is the limit")
+def check_totals(files: int, size: int, where: str = "") -> None:
+    if files > MAX_FILES or size > MAX_BYTES:
+        limit = f"{MAX_FILES:,} files" if files > MAX_FILES else text.size(MAX_BYTES)
+        raise SubmissionError(f"it holds more than {limit}, which is the limit{where}")
+
+
+def check_sizes(sizes: Mapping[Parts, int]) -> None:
+    """As `check_totals`, and the message names the folder or file that takes the most."""
+    count, total = len(sizes), sum(sizes.values())
+    if count <= MAX_FILES and total <= MAX_BYTES:
+        return
+    shares: Counter[Parts] = Counter()
+    for parts, size in sizes.items():
+        for depth in range(len(parts)):
+            shares[parts[: depth + 1]] += 1 if count > MAX_FILES else size
+    # The deepest that has most of it, since a folder around everything tells nothing.
+    half = (count if count > MAX_FILES else total) / 2
+    largest = max(shares, key=lambda parts: (len(parts) * (shares[parts] > half), shares[parts]))
+    share = f"{shares[largest]:,} files" if count > MAX_FILES else text.size(shares[largest])
+    check_totals(count, total, f". The largest part is {show(largest)}, with {share}")
 
 
 def check_entries(count: int) -> None:
@@ -143,12 +159,16 @@ def without_clutter(members: Iterable[Member]) -> list[tuple[Parts, Member]]:
     named = [(parts, member) for member in members if (parts := split_path(member.name))]
     for parts, _ in named:
         check_path(parts)
-    venvs = {parts[:-1] for parts, _ in named if parts[-1] == _VENV_MARK}
+    made = {parts[:-1] for parts, _ in named if parts[-1] == _VENV_MARK}
+    projects = (parts for parts, _ in named if parts[-1] in _FILL_TARGET)
+    made |= {(*parts[:-1], "target") for parts in projects if "node_modules" not in parts}
     return [
         (parts, member)
         for parts, member in named
         if not _is_clutter(parts, is_file=not stat.S_ISLNK(member.mode))
-        and not any(parts[:depth] in venvs for depth in range(1, len(parts)))
+        and not any(
+            parts[:depth] in made for depth in range(1, len(parts) + stat.S_ISLNK(member.mode))
+        )
     ]
 
 
@@ -163,7 +183,12 @@ def _list_folder(root: Path) -> Listing:
             status = path.lstat()
             is_file = stat.S_ISREG(status.st_mode)
             is_venv = stat.S_ISDIR(status.st_mode) and os.path.lexists(path / _VENV_MARK)
-            if not parts or is_venv or _is_clutter(parts, is_file):
+            is_output = (
+                parts[-1:] == ("target",)
+                and not (is_file or "node_modules" in parts)
+                and any(os.path.lexists(path.with_name(name)) for name in _FILL_TARGET)
+            )
+            if not parts or is_venv or is_output or _is_clutter(parts, is_file):
                 continue
             check_path(parts)
             if stat.S_ISDIR(status.st_mode):
@@ -195,11 +220,12 @@ def _is_clutter(parts: Parts, is_file: bool) -> bool:
     if any(_CLUTTER.fullmatch(part) for part in parts):
         return True
     folders = parts[:-1] if is_file else parts
-    return "node_modules" not in parts and not _OUTPUT_FOLDERS.isdisjoint(folders)
+    return "node_modules" not in parts and "venv" in folders
 
 
 def add(listing: Listing, parts: Parts, item: Stored | Link) -> None:
     if parts in listing:
         raise SubmissionError(f"it holds two files named {show(parts)}")
     listing[parts] = item
-    check_totals(len(listing), 0)
+    if len(listing) > MAX_FILES:
+        check_sizes(dict.fromkeys(listing, 0))

@@ -86,9 +86,10 @@ def read(title: str, data: bytes, whole: bool = False) -> Unpacked:
 
 
 def _kept(found: list[Member]) -> list[Member]:
-    kept = [member for _, member in listing.without_clutter(found)]
-    listing.check_totals(len(kept), sum(member.size for member in kept))
-    return kept
+    kept = listing.without_clutter(found)
+    listing.check_sizes({parts: member.size for parts, member in kept})
+    listing.check_totals(len(kept), sum(member.size for _, member in kept))  # names may repeat
+    return [member for _, member in kept]
 
 
 def _all(found: list[Member]) -> list[Member]:

@@ -1,17 +1,13 @@
-"""Where in an upload the bot may be: below wrapping folders, and inside archives.
-
-The plain reading opens only a zip that is alone, ignores its Unicode path field, copies what links
-lead to, and takes every lone folder for a wrapper. Stored results name sources that were read
-so, and it must never change.
-"""
+"""Where in an upload the bot may be: below wrapping folders, and inside archives."""
 
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from itertools import count
 from pathlib import Path
 
-from referee.bots.entries.unpacking import archives, links, listing, zips
+from referee.bots.entries.unpacking import archives, links, listing
 from referee.bots.entries.unpacking.layouts import belongs_to_project
 from referee.bots.entries.unpacking.listing import Listing, Parts, Stored
 from referee.errors import SubmissionError
@@ -24,7 +20,6 @@ _ATTACHMENT = re.compile(
     r"|.*\.(pptx?|xlsx?|od[sp]|pages|tex|csv|html?|log|png|jpe?g|gif|svg|heic|mp4|mov)",
     re.I,
 )
-_ARCHIVER = re.compile(r"\b(g?unzip|zip|tar|tgz|gz|bz2|xz|7z[arz]?|unrar)(file)?\b")
 
 Upload = Path | Listing
 
@@ -33,11 +28,6 @@ Upload = Path | Listing
 class Contents:
     files: Mapping[Parts, Stored]  # under each path that reaches them
     links: Mapping[Parts, Parts]  # each with where it ends up
-
-    @property
-    def outline(self) -> object:
-        """Tells two readings of one upload apart, without reading a file."""
-        return {parts: item.size for parts, item in self.files.items()}, self.links
 
 
 @dataclass(frozen=True)
@@ -74,30 +64,9 @@ def candidates(upload: Upload, commands: str) -> Iterator[Candidate]:
 
     try:
         with listing.reporting_unreadable():
-            yield from inside(_list(upload), ())
+            yield from inside(listing.list_path(upload) if isinstance(upload, Path) else upload, ())
     except SubmissionError as error:
         yield Candidate((), error)
-
-
-def plain_contents(upload: Upload, commands: str) -> Contents | None:
-    """None if that is only an archive which nothing would open. Raises SubmissionError."""
-
-    def opened(item: Stored) -> Contents:
-        members = zips.members(item.read(), plain=True)
-        return _unwrap(listing.list_members(members), commands, plain=True)
-
-    with listing.reporting_unreadable():
-        contents = _unwrap(_list(upload), commands, plain=True)
-        if isinstance(upload, Path) and upload.is_file():
-            (item,) = contents.files.values()
-            if upload.suffix.lower() == ".zip" or _unnamed_kind(upload.name, item) is archives.ZIP:
-                contents = opened(item)
-        if lone := _lone_zip(contents.files):
-            contents = opened(lone)
-        packed = _archives(contents.files)
-    if packed and not _is_more_than(packed, contents.files, commands):
-        return contents if _ARCHIVER.search(commands) else None
-    return contents
 
 
 def is_paperwork(parts: Parts) -> bool:
@@ -107,22 +76,18 @@ def is_paperwork(parts: Parts) -> bool:
     )
 
 
-def _list(upload: Upload) -> Listing:
-    return listing.list_path(upload) if isinstance(upload, Path) else upload
-
-
-def _unwrap(listed: Listing, commands: str, plain: bool = False) -> Contents:
+def _unwrap(listed: Listing, commands: str) -> Contents:
     """Descend for as long as there is one folder, with nothing but documents beside it."""
     targets = links.targets(listed)
-    files = links.reachable(listed, targets, plain)
+    files = links.reachable(listed, targets)
     if not files:
         raise SubmissionError("it holds no files")
-    listing.check_totals(len(files), sum(item.size for item in files.values()))
+    listing.check_sizes({parts: item.size for parts, item in files.items()})
     existing = {parts[: depth + 1] for parts in files for depth in range(len(parts))}
-    targets = {link: end for link, end in targets.items() if end in existing and not plain}
+    targets = {link: end for link, end in targets.items() if end in existing}
     while len(tops := {parts[0] for parts in files if not _is_aside(parts)}) == 1:
         top = tops.pop()
-        if (top,) in files or (not plain and belongs_to_project(top, files)):
+        if (top,) in files or belongs_to_project(top, files):
             break
         if re.search(rf"(?<![\w.-]){re.escape(top)}/", commands):
             break
@@ -159,19 +124,13 @@ def _unnamed_kind(name: str, item: Stored) -> archives.Kind | None:
     return None if Path(name).suffix else archives.kind_by_content(item.read())
 
 
-def _lone_zip(files: Mapping[Parts, Stored]) -> Stored | None:
-    (parts, item), *others = files.items()
-    return item if not others and parts[-1].lower().endswith(".zip") else None
-
-
 def _is_more_than(packed: list[Parts], files: Mapping[Parts, Stored], commands: str) -> bool:
     """Whether the files could be a bot with these archives left shut."""
-    if _lone_zip(files):
+    if len(files) == 1 and packed[0][-1].lower().endswith(".zip"):
         return False
-    words = set(re.findall(r"[\w.-]+", commands))
-    return any(parts[-1] in words for parts in packed) or not all(
-        map(is_paperwork, files.keys() - packed)
-    )
+    words = [word for word in re.findall(r"[\w.*-]+", commands) if "." in word]
+    is_named = any(fnmatchcase(parts[-1], word) for parts in packed for word in words)
+    return is_named or not all(map(is_paperwork, files.keys() - packed))
 
 
 def _is_data(name: str) -> bool:

@@ -28,14 +28,13 @@ _DAMAGE = (
 )
 
 
-def members(data: bytes, plain: bool = False) -> list[Member]:
-    """`plain` ignores the Unicode path field."""
+def members(data: bytes) -> list[Member]:
     # Counted in the raw bytes, since zipfile would first build an object for each of millions.
     listing.check_entries(data.count(b"PK\x01\x02"))
-    return members_in(io.BytesIO(data), plain)
+    return members_in(io.BytesIO(data))
 
 
-def members_in(stream: BinaryIO, plain: bool = False) -> list[Member]:
+def members_in(stream: BinaryIO) -> list[Member]:
     """They read from `stream` when asked."""
     size = stream.seek(0, io.SEEK_END)
     with _reporting_damage():
@@ -46,7 +45,7 @@ def members_in(stream: BinaryIO, plain: bool = False) -> list[Member]:
     for info in archive.infolist():
         # Back to bytes, since many tools write UTF-8 without setting the flag that says so.
         raw = info.orig_filename.encode("utf-8" if info.flag_bits & _UTF8_NAME else "cp437")
-        name = listing.decode_name(raw if plain else _unicode_path(raw, info.extra))
+        name = listing.decode_name(_unicode_path(raw, info.extra))
         mode = info.external_attr >> 16
         if not name.endswith("/") and not stat.S_ISDIR(mode):
             # What was zipped from a pipe has a pipe's mode, and is a file all the same.

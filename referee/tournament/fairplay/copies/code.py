@@ -15,11 +15,10 @@ from pygments.lexers import get_lexer_for_filename
 from pygments.util import ClassNotFound
 
 from referee.bots.entries.names import time_limit
-from referee.bots.entries.source import File
 from referee.bots.entries.unpacking.listing import Member
+from referee.bots.languages.common.files import language_of_command, shebang
+from referee.bots.languages.common.tree import is_left_by_a_tool, is_test
 from referee.bots.languages.known import LANGUAGES
-from referee.bots.recognition.tree import is_left_by_a_tool, is_test
-from referee.bots.recognition.ways import language_of_script
 from referee.parsing.decoding import decode_text
 from referee.tournament.fairplay.copies.tokens import lexer_named, passages
 
@@ -105,7 +104,7 @@ def _lexer(path: str, file: Member) -> Lexer | None:
     """None unless it is a program: by its ending, or by the `#!` line of a file without one."""
     ending = posixpath.splitext(path)[1]
     if not ending and file.mode & stat.S_IXUSR and file.size <= _MAX_FILE:
-        key = language_of_script([path], {path: File(file.read())}, LANGUAGES)
+        key = language_of_command(shebang(file.read()), LANGUAGES)
         ending = LANGUAGES[key].endings[0] if key else ""
     return _lexer_for_ending(ending)
 

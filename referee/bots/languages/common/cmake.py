@@ -3,10 +3,9 @@
 import posixpath
 import re
 
-from referee.bots.recognition.projects.documents import read_project_file
-from referee.bots.recognition.projects.sources import choose_program
-from referee.bots.recognition.tree import Tree
-from referee.bots.recognition.ways import Way
+from referee.bots.languages.common.project_files import read_project_file
+from referee.bots.languages.common.tree import Tree
+from referee.bots.languages.language import Commands
 from referee.errors import SubmissionError
 
 _LISTS = "CMakeLists.txt"
@@ -23,7 +22,7 @@ _BUILD = (
 )
 
 
-def read_cmake(tree: Tree) -> list[Way]:
+def read_cmake(tree: Tree) -> list[Commands]:
     if _LISTS not in tree.files:
         return []
     variables: dict[str, str] = {}
@@ -44,9 +43,11 @@ def read_cmake(tree: Tree) -> list[Way]:
                 programs[first] = min(paths.intersection(tree.starters), default="")
     if not programs:
         raise SubmissionError(
-            f"{_LISTS} has no plain `add_executable`. Add a bot.yaml with `build` and `run`."
+            f"{_LISTS} has no `add_executable` that the referee can read. "
+            "Add a bot.yaml with `build` and `run`."
         )
-    target = choose_program(_LISTS, programs, tree, variables.get("CMAKE_PROJECT_NAME", ""))
+    target = tree.choose(_LISTS, programs, variables.get("CMAKE_PROJECT_NAME", ""))
     key = "cpp" if "cpp" in tree.sources.values() else "c"
     guessed = programs[target] if len(programs) > 1 else None
-    return [Way(key, _BUILD.format(target=target), ("./.build/program",), _LISTS, guessed)]
+    build = _BUILD.format(target=target)
+    return [Commands(key, ("./.build/program",), build, ("cmake",), _LISTS, guessed, native=True)]

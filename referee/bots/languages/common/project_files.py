@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from referee import text
-from referee.bots.recognition.tree import Tree
-from referee.bots.recognition.ways import some
+from referee.bots.languages.common.files import some
+from referee.bots.languages.common.tree import Tree
 from referee.errors import SubmissionError
 from referee.parsing.decoding import decode_text
 
@@ -17,9 +17,12 @@ Table = dict[str, Any]
 
 
 def read_project_file(tree: Tree, name: str) -> str:
-    if len(tree.files[name].content) > MAX_BYTES:
+    if len(tree.files[name]) > MAX_BYTES:
         raise SubmissionError(f"{some([name])} is over {text.size(MAX_BYTES)}, which is the limit.")
-    return decode_text(tree.files[name].content)
+    try:
+        return decode_text(tree.files[name])
+    except ValueError as error:
+        raise SubmissionError(f"{some([name])}: {error}") from None
 
 
 def read_json(tree: Tree, name: str) -> Table:

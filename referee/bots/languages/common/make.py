@@ -5,10 +5,10 @@ import re
 import shlex
 from collections import defaultdict
 
-from referee.bots.recognition.projects.documents import read_project_file
-from referee.bots.recognition.projects.sources import choose_program
-from referee.bots.recognition.tree import Tree
-from referee.bots.recognition.ways import Way, language_of_commands
+from referee.bots.languages.common.files import language_of_command
+from referee.bots.languages.common.project_files import read_project_file
+from referee.bots.languages.common.tree import Tree
+from referee.bots.languages.language import Commands
 
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")  # in the order in which make looks
 
@@ -88,7 +88,7 @@ class _Makefile:
         return programs
 
 
-def read_makefile(tree: Tree) -> list[Way]:
+def read_makefile(tree: Tree) -> list[Commands]:
     name = next((name for name in MAKEFILES if name in tree.files), None)
     if name is None:
         return []
@@ -97,18 +97,17 @@ def read_makefile(tree: Tree) -> list[Way]:
     targets = next(filter(None, (makefile.programs(tree, goal) for goal in goals)), None)
     if not targets:
         return []
-    starters = set(tree.starters)
     sources = {
-        program: min(starters.intersection(makefile.needs.get(target, ())), default="")
+        program: min(tree.starters.intersection(makefile.needs.get(target, ())), default="")
         for program, target in targets.items()
     }
-    program = choose_program(name, sources, tree)
+    program = tree.choose(name, sources)
     compiled = [key for key in tree.sources.values() if tree.languages[key].recipes[0].build]
-    key = language_of_commands(" ".join(makefile.recipe(targets[program])), (), tree.languages)
+    key = language_of_command(" ".join(makefile.recipe(targets[program])), tree.languages)
     key = key or max(sorted(set(compiled)), key=compiled.count, default=None)
     guessed = sources[program] if len(targets) > 1 else None
-    # -B, since objects that came along may be stale, or made for another machine. Plain `make`
+    # -B, since objects that came along may be stale, or made for another machine. A bare `make`
     # may build and run tests too, but may also be what makes the folders for the objects.
     builds = [f"make -B {shlex.quote(targets[program])}"]
     builds += ["make -B"] if makefile.goal != targets[program] else []
-    return [Way(key, build, (f"./{program}",), name, guessed) for build in builds]
+    return [Commands(key, (f"./{program}",), build, ("make",), name, guessed) for build in builds]

@@ -3,15 +3,15 @@ import subprocess
 
 import pytest
 
+from referee.bots.entries.recognition import recognise
 from referee.bots.entries.source import read_source, unpack
-from referee.bots.recognition.recognise import recognise
 from referee.errors import SubmissionError
 from tests.support.submissions import write_folder
 from tests.support.tools import need
 
 ELF = b"\x7fELF"
-CC = "cc -O2 -o bot ./*.c -lm"
-JAVAC = "javac -encoding UTF-8 -d classes ./*.java"
+CC = "cc -O2 -o bot bot.c -lm"
+JAVAC = "javac -encoding UTF-8 -d classes Bot.java"
 
 
 @pytest.fixture
@@ -32,15 +32,22 @@ def program(tmp_path):
         ({"-c.py": ""}, "python", None, "python3 ./-c.py"),
         ({"index.js": "", "util.js": ""}, "javascript", None, "node index.js"),
         ({"bot.c": "", "bot": ELF}, "c", CC, "./bot"),
-        ({"ann.c": "", "bot": ELF}, "c", CC, "./bot"),
-        ({"a.cc": ""}, "cpp", "c++ -O2 -std=c++17 -o bot ./*.cc", "./bot"),
+        ({"ann.c": "", "bot": ELF}, "c", "cc -O2 -o bot ann.c -lm", "./bot"),
+        ({"a.cc": ""}, "cpp", "c++ -O2 -std=c++17 -o bot a.cc", "./bot"),
         ({"a; b.rs": ""}, "rust", "rustc -O --edition 2021 -o bot 'a; b.rs'", "./bot"),
-        ({"Bot.java": "", "Main.java": "void main("}, "java", JAVAC, "java -cp classes Main"),
+        (
+            {"Bot.java": "", "Main.java": "void main("},
+            "java",
+            f"{JAVAC} Main.java",
+            "java -cp classes Main",
+        ),
         ({"Bot.java": "package fi.ann;"}, "java", JAVAC, "java -cp classes fi.ann.Bot"),
         ({"ann.jar": "PK"}, "java", None, "java -jar ./ann.jar"),
         ({"my bot": ELF, "libm.so": ELF, "weights": ""}, None, None, "'./my bot'"),
-        ({"ann": "#!/usr/bin/env python3\n"}, "python", None, "./ann"),
-        ({"bot.rb": "#!/usr/bin/ruby\n", "train.py": ""}, None, None, "./bot.rb"),
+        ({"ann": "#!/usr/bin/env python3\n"}, "python", None, "python3 ann"),
+        ({"bot.rb": "#!/usr/bin/ruby\n", "train.py": ""}, "ruby", None, "ruby bot.rb"),
+        ({"BOT.PY": ""}, "python", None, "python3 BOT.PY"),
+        ({"bot": ELF, "plot.py": ""}, None, None, "./bot"),
         ({"run.sh": "python3 a.py", "a.py": ""}, "python", None, "sh ./run.sh"),
     ],
 )
@@ -81,11 +88,14 @@ def test_a_dockerfile_needs_no_commands_and_yields_to_an_image(program):
     [
         ({"report.docx": ""}, "only documents. Send the bot's source"),
         ({"bot.exe": "MZ"}, "bot.exe is compiled already"),
-        ({"bot.swift": ""}, "ending of bot.swift.*`languages`.*bot.yaml"),
+        ({"bot.swift": ""}, "bot.swift is in Swift.*`languages`.*bot.yaml"),
         ({"essay.txt": "", "src/a": ""}, "no main file among essay.txt and src/. .*bot.yaml"),
         ({"bot.ipynb": "{}"}, "bot.ipynb is a notebook.*nbconvert"),
         ({"bot.py.txt": ""}, "Rename bot.py.txt to bot.py"),
-        ({"BOT.PY": ""}, "Rename BOT.PY to BOT.py"),
+        (
+            {"src/Player.groovy": "", "gradlew": "#!/bin/sh", "try.sh": "./gradlew jar"},
+            "Player.groovy is in Groovy, which the referee does not know",
+        ),
         ({"Bot.java.docx": ""}, "is a document.*named Bot.java"),
         ({"a.rb": "", "b.rb": ""}, "main file: a.rb or b.rb"),
         ({"bot.rb": "", "bot.php": ""}, "main file: bot.php or bot.rb"),
@@ -97,6 +107,12 @@ def test_a_dockerfile_needs_no_commands_and_yields_to_an_image(program):
 def test_no_guess_is_made(program, files, reason):
     with pytest.raises(SubmissionError, match=reason):
         program(files)
+
+
+@pytest.mark.parametrize("run", ["python3 bot.py -v", "./bot.py", "sh bot.sh"])
+def test_a_run_that_starts_a_file_which_is_not_there_names_it(program, run):
+    with pytest.raises(SubmissionError, match=r"names \S*bot\.\w+, .* only agent\.py"):
+        program({"agent.py": ""}, run=tuple(run.split()))
 
 
 @pytest.mark.parametrize(

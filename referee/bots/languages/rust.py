@@ -1,13 +1,12 @@
-"""Cargo packages and workspaces."""
+"""Rust, as one crate root or as a Cargo package or workspace."""
 
 import posixpath
 import re
 from fnmatch import fnmatchcase
 
-from referee.bots.recognition.projects.documents import Table, items, read_toml, string, table
-from referee.bots.recognition.projects.sources import choose_program
-from referee.bots.recognition.tree import Tree
-from referee.bots.recognition.ways import Way
+from referee.bots.languages.common.project_files import Table, items, read_toml, string, table
+from referee.bots.languages.common.tree import Tree
+from referee.bots.languages.language import Commands, Language, Recipe, Tool
 from referee.errors import SubmissionError
 
 _MANIFEST = "Cargo.toml"
@@ -15,7 +14,7 @@ _BUILD = "cargo build --release --offline"
 _MAX_MEMBERS = 50
 
 
-def read_cargo(tree: Tree) -> list[Way]:
+def _read_cargo(tree: Tree) -> list[Commands]:
     if _MANIFEST not in tree.files:
         return []
     manifest = read_toml(tree, _MANIFEST)
@@ -31,9 +30,10 @@ def read_cargo(tree: Tree) -> list[Way]:
         )
     name = string(package.get("default-run"))
     if name not in programs:
-        name = choose_program(_MANIFEST, programs, tree, string(package.get("name")))
+        name = tree.choose(_MANIFEST, programs, string(package.get("name")))
     guessed = programs[name] if len(programs) > 1 and "default-run" not in package else None
-    return [Way("rust", build, (f"./target/release/{name}",), _MANIFEST, guessed)]
+    run = (f"./target/release/{name}",)
+    return [Commands("rust", run, build, ("cargo",), _MANIFEST, guessed, native=True)]
 
 
 def _members(tree: Tree, manifest: Table) -> list[str]:
@@ -60,3 +60,37 @@ def _programs(tree: Tree, manifest: Table, folder: str) -> dict[str, str]:
     paths = set(listed.values())
     found = {name: path for name, path in found.items() if path not in paths} | listed
     return {name: path for name, path in found.items() if re.fullmatch(r"[\w-]{1,200}", name)}
+
+
+LANGUAGE = Language(
+    title="Rust",
+    aliases=("rs",),
+    endings=(".rs",),
+    tools=(
+        # rustup's proxy may be installed for the whole system, with its toolchains elsewhere.
+        Tool(
+            "rustc",
+            "rustc",
+            beside=("cargo",),
+            packaged_apart=("cargo",),
+            question=("--print", "sysroot"),
+            answer=r"(?P<root>/.+)",
+            always_ask=True,
+        ),
+    ),
+    recipes=(Recipe(("./{program}",), "rustc -O --edition 2021 -o {program} {main}", ("rustc",)),),
+    image="rust:1-slim",
+    template="rust",
+    entry=r"\bfn main ?\(",
+    tool_files=r"build\.rs",
+    linked=True,
+    refuses=("ansi",),
+    project_files=(_MANIFEST,),
+    read_project=_read_cargo,
+    flush="stdout.flush()",
+    log='eprintln!("{text}")',
+    failures={
+        r"feature `edition20\d\d` is required|lock file version `?\d": "old_toolchain",
+        r"requires rustc \d": "old_toolchain",
+    },
+)

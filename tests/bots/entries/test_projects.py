@@ -5,8 +5,9 @@ import shlex
 
 import pytest
 
-from referee.bots.entries.source import File, Source, is_program, read_source
-from referee.bots.recognition.recognise import recognise
+from referee.bots.entries.recognition import recognise
+from referee.bots.entries.source import File, Source, read_source
+from referee.bots.languages.common.files import is_program
 from referee.bots.sample_bots import sample_folders
 from referee.errors import SubmissionError
 from tests.support.submissions import write_folder
@@ -16,7 +17,7 @@ C = "int main(void) { getchar(); }"
 RS = "fn main() { stdin(); }"
 GO = "package main\nfunc main() { os.Stdin }"
 JAVA = "public class Bot { public static void main(String[] a) { System.in } }"
-CC = "cc -O2 -o bot ./*.c -lm"
+CC = "cc -O2 -o bot bot.c -lm"
 CARGO = "cargo build --release --offline"
 CRATE = '[package]\nname = "ann"\n'
 NPM = 'export PATH="$PWD/node_modules/.bin:$PATH" && '
@@ -89,65 +90,82 @@ def test_a_project_is_run_as_its_files_say(files, build, run):
     assert commands(files)[0] == (build, run)
 
 
-# Each with the commands that the first release gave it, which name its stored matches.
+WIRE = "static class Wire { public static string Next() { return Console.ReadLine(); } }"
+KIT = {"kit/index.js": "require('./wire')", "kit/wire.js": "process.stdin"}
+
+
 @pytest.mark.parametrize(
-    ("files", "given", "place", "build", "run"),
+    ("files", "main"),
     [
-        ({"bot.c": C, "Makefile": "bot: bot.c\n\tcc -o bot bot.c"}, {}, 1, CC, "./bot"),
-        ({"bot.py": PY, "aid.c": C, "Makefile": "aid: aid.c"}, {}, 0, None, "python3 bot.py"),
-        ({"bot.py": PY, "package.json": '{"main": "a.js"}', "a.js": ""}, {}, 0, None,
-         "python3 bot.py"),
-        ({"main.go": GO, "go.mod": ""}, {}, 0, "go build -o bot ./*.go", "./bot"),
-        ({"run.sh": "", "Cargo.toml": CRATE, "src/main.rs": RS}, {}, 0, None, "sh ./run.sh"),
-        ({"ann.py": "", "bot.rb": "gets"}, {}, 0, None, "python3 ann.py"),
-        ({"bot.js": "", "bot.ts": ""}, {}, 0, None, "node bot.js"),
-        ({"bot.rb": "#!/usr/bin/ruby"}, {}, 0, None, "./bot.rb"),
-        ({"a.cpp": C, "main.cxx": C}, {}, 0, "c++ -O2 -std=c++17 -o bot ./*.cpp", "./bot"),
-        ({"lua": b"\x7fELF", "a.lua": ""}, {"run": ("lua", "a.lua")}, 0, None, "./lua a.lua"),
-        ({"a.exe": "", "a.cs": ""}, {"run": ("mono", "a.exe")}, 0, None, "mono a.exe"),
-        ({"bot.c": C, "Makefile": "bot: bot.c"}, {"run": ("./bot",)}, 0, CC, "./bot"),
+        ({"bot.pl": "while (<STDIN>) {}", "plot.py": "print(1)"}, "bot.pl"),
+        ({"ann.rb": "gets", "main.py": "print(1)"}, "ann.rb"),
+        (KIT | {"MyBot.js": "require('./kit')", "oldBot.js": "require('./kit');"}, "MyBot.js"),
+        ({"MyBot.py": "import a.b", "Profile.py": "import a.b, cProfile", "a/b.py": PY},
+         "MyBot.py"),
+        ({"bot.py": "from referee.valepaska import play # claim", "human.py": "input()"}, "bot.py"),
+        ({"ann.py": PY, "v1/bot.py": PY + "#"}, "ann.py"),
+        ({"tune.py": "from src.main import go", "src/main.py": f"{PY}__main__"}, "src/main.py"),
+        ({"main.py": "print('Hello from ann!')", "ann.py": PY}, "ann.py"),
+        ({"setup.py": "", "setup.sh": "pip install a", "src/ann.py": PY}, "src/ann.py"),
+        ({"eslint.config.js": "", "src/a.js": "stdin"}, "src/a.js"),
+        ({"bot.js": "", "bot.ts": ""}, "bot.js"),
+        ({"gradlew": "#!/bin/sh", "a.sh": "./gradlew", "b.sh": "", "gym/Gym.kt": "fun main() {}",
+          "ann/Play.kt": "fun main() { Wire.next() }", "ann/Wire.kt": "readLine()"}, "ann/Play.kt"),
+        ({"Pack/Program.cs": "static void Main() { Console.ReadLine(); }", "Wire/Wire.cs": WIRE,
+          "Ann/Program.cs": 'static void Main() { Wire.Next(); Get("claims"); }',
+          "Ann/Ann.csproj": "Wire.csproj", "Pack/Pack.csproj": "", "Wire/Wire.csproj": ""},
+         "Ann/Ann.csproj"),
+        ({"bot.py": PY, "aid.c": C, "Makefile": "aid: aid.c"}, "bot.py"),
+        ({"bot.py": PY, "package.json": '{"main": "a.js"}', "a.js": ""}, "bot.py"),
+        ({"go.mod": "", "cmd/ann/main.go": GO, "tools/watch.py": PY}, "go.mod"),
     ],
 )  # fmt: skip
-def test_what_played_before_keeps_its_commands(files, given, place, build, run):
-    assert commands(files, **given).index((build, run)) == place
+def test_the_bot_is_told_from_what_lies_around_it(files, main):
+    assert found(files).programs[0].main == main
+
+
+JAVAC = "javac -encoding UTF-8 -d classes Bot.java"
 
 
 @pytest.mark.parametrize(
-    ("files", "given", "build", "run"),
+    ("files", "given", "offered"),
     [
-        ({"bot.sh": "[[ a ]]"}, {}, None, "bash bot.sh"),
-        ({"Bot.java": JAVA, "Bot (1).java": JAVA}, {},
-         "javac -encoding UTF-8 -d classes Bot.java", "java -cp classes Bot"),
-        ({"Cargo.toml": CRATE, "src/main.rs": RS}, {"run": ("target/release/ann", "-v")},
-         CARGO, "target/release/ann -v"),
+        ({"bot.pl": "<STDIN>", "plot.py": ""}, {}, ["perl -I. -Ilib bot.pl"]),
+        ({"bot.c": C, "bot_test.c": C, "bot": b"\x7fELF"}, {}, [f"{CC} && ./bot"]),
+        ({"bot.c": C, "v1/cards.c": ""}, {},
+         ["cc -O2 -I . -I v1 -o bot bot.c v1/cards.c -lm && ./bot", f"{CC} && ./bot"]),
+        ({"Bot.java": JAVA, "Bot (1).java": JAVA, "A.java": "import org.junit.Test;"}, {},
+         [f"{JAVAC} && java -cp classes Bot"]),
+        ({"src/Bot.java": JAVA, "ann.jar": ""}, {}, ["javac", "java -jar ./ann.jar"]),
+        ({"main.go": GO, "bot/a.go": ""}, {}, ["go build -o bot.out main.go && ./bot.out"]),
+        ({"bot.lua": "#!/usr/bin/env luajit"}, {}, ["lua -e", "./bot.lua"]),
         ({"bot.py": PY, "a.c": "", "Makefile": "a.so: a.c\n\tcc -shared -o a.so a.c"}, {},
-         "make -B", "python3 bot.py"),
+         ["python3 bot.py", "make -B && python3 bot.py"]),
+        ({"run.sh": "", "src/bot.c": C}, {}, ["-lm && sh ./run.sh", "-lm && ./bot", "sh ./run.sh"]),
+        ({"Cargo.toml": CRATE, "src/main.rs": RS}, {"run": ("target/release/ann", "-v")},
+         [f"{CARGO} && target/release/ann -v"]),
+        ({"a.exe": "", "a.cs": ""}, {"run": ("mono", "a.exe")}, ["mono a.exe", "mcs"]),
+        ({"bot.c": C, "bot": b"\x7fELF"}, {"run": ("./bot",)}, [f"{CC} && ./bot"]),
     ],
 )  # fmt: skip
-def test_there_is_another_way_where_the_plain_one_would_fail(files, given, build, run):
-    assert commands(files, **given)[1] == (build, run)
+def test_what_is_tried_and_in_which_order(files, given, offered):
+    tried = [program.commands for program in found(files, **given).programs]
+    assert len(tried) == len(offered) and all(map(str.__contains__, tried, offered)), tried
 
 
-@pytest.mark.parametrize(
-    ("files", "first", "plain"),
-    [
-        ({"bot.c": C, "bot_test.c": C}, "cc -O2 -I . -o bot bot.c -lm", CC),
-        (
-            {"Bot.java": JAVA, "Checks.java": "import org.junit.Test;"},
-            "classes Bot.java",
-            "./*.java",
-        ),
-        ({"setup.py": "", "src/ann.py": PY}, "src/ann.py", "setup.py"),
-        ({"setup.sh": "pip install a", "src/ann.py": PY}, "src/ann.py", "setup.sh"),
-        ({"gradlew": "#!/bin/sh", "app/Bot.java": JAVA}, "app/Bot.java", "./gradlew"),
-        ({"eslint.config.js": "", "src/a.js": "stdin"}, "src/a.js", "eslint.config.js"),
-        ({"main.py": "print('Hello from ann!')", "ann.py": PY}, "ann.py", "main.py"),
-        ({"go.mod": "", "main.go": GO, "bot/a.go": ""}, "-o .build/bot .", "-o bot ./*.go"),
-    ],
-)
-def test_a_plain_way_that_is_sure_to_fail_goes_last(files, first, plain):
-    programs = found(files).programs
-    assert first in programs[0].commands and plain in programs[-1].commands
+@pytest.mark.parametrize("asked", ["", "<ImplicitUsings>enable</ImplicitUsings>"])
+def test_a_csproj_gets_the_usings_that_it_asks_for_and_only_its_own_files(asked):
+    files = {"A/A.csproj": f"Sdk {asked}", "A/A.cs": "static void Main() {}"}
+    build = found(files | {"B/B.csproj": "", "B/B.cs": ""}).programs[0].build
+    assert build.endswith("bot.dll A/A.cs" + " .build/usings.cs" * bool(asked))
+
+
+def test_a_program_says_which_tools_it_needs():
+    assert found({"bot.c": C}).programs[0].tools == ("cc",)
+    assert found({"bot.c": C}, build="cmake . && make 'a; go'").programs[0].tools == (
+        "cmake",
+        "make",
+    )
 
 
 def test_a_broken_bot_is_not_swapped_for_another_file():
@@ -161,6 +179,8 @@ def test_a_broken_bot_is_not_swapped_for_another_file():
     [
         ({"bot.py": PY, "bot (1).py": PY + "#"}, {}, ["be bot.py, not bot (1).py"]),
         ({"bot.py": PY, "bot - Copy.py": ""}, {"run": ("python3", "bot.py")}, ["bot - Copy.py"]),
+        (KIT | {"MyBot.js": "require('./kit')", "oldBot.js": "require('./kit');"}, {},
+         ["be MyBot.js, not oldBot.js."]),
         ({"bot.py": PY, "final.py": PY + "#"}, {}, ["be bot.py, not final.py"]),
         ({"bot.py": STARTER, "src/mybot.py": PY}, {}, ["bot.py", "starter", "src/mybot.py"]),
         ({"bot.py": STARTER.replace("\n", "\r\n"), "src/mybot.py": "x = 1"},

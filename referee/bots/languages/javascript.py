@@ -1,15 +1,26 @@
-"""package.json and TypeScript. Scripts run without npm, which is slow and prints among replies."""
+"""JavaScript. A package's scripts run without npm, which is slow and prints among replies."""
 
 import posixpath
 import re
 import shlex
 from dataclasses import replace
 
-from referee.bots.languages.known import NPM_TOOLS, TSC
-from referee.bots.recognition.projects.documents import read_json, string, table
-from referee.bots.recognition.projects.sources import by_recipes
-from referee.bots.recognition.tree import Tree
-from referee.bots.recognition.ways import Way, as_argument
+from referee.bots.languages.common.files import as_argument
+from referee.bots.languages.common.project_files import read_json, string, table
+from referee.bots.languages.common.recipes import commands_for
+from referee.bots.languages.common.tree import Tree
+from referee.bots.languages.language import OPENSSL, Commands, Language, Recipe, Tool
+
+NODE = Tool(
+    "node",
+    "nodejs",
+    beside=("npm",),
+    packaged_apart=("npm",),
+    question=("-p", "process.execPath"),
+    settings=OPENSSL,
+    isolating=("--no-global-search-paths",),
+)
+NPM_TOOLS = 'export PATH="$PWD/node_modules/.bin:$PATH"'  # its own, and those that are provided
 
 _PACKAGE = "package.json"
 _CALL = re.compile(
@@ -41,7 +52,7 @@ class _Scripts:
         return " && ".join(self.with_hooks(found[1])) or "true"
 
 
-def read_package(tree: Tree) -> list[Way]:
+def _read_package(tree: Tree) -> list[Commands]:
     if _PACKAGE not in tree.files:
         return []
     package = read_json(tree, _PACKAGE)
@@ -60,10 +71,10 @@ def read_package(tree: Tree) -> list[Way]:
     if words[:1] == ["nodemon"]:
         words[0] = "node"
     if words[:1] == ["node"] and not words[-1].endswith(".ts"):
-        return [Way(key, build, tuple(words), _PACKAGE)]
+        return [Commands(key, tuple(words), build, main=_PACKAGE)]
     if start:
-        as_written = Way(key, build, ("sh", "-c", f"{NPM_TOOLS}; {start}"), _PACKAGE)
-        return [*_compiled(tree, words[-1] if words else "")[:1], as_written]
+        as_written = Commands(key, ("sh", "-c", f"{NPM_TOOLS}; {start}"), build, main=_PACKAGE)
+        return [*_compiled(tree, words[-1] if words else ""), as_written]
     for name in (*table(package, "bin").values(), package.get("bin"), package.get("main")):
         main = posixpath.normpath(string(name))
         if compiled := _compiled(tree, main):
@@ -71,24 +82,16 @@ def read_package(tree: Tree) -> list[Way]:
         # `npm init` names an index.js whether or not there is one.
         if main in tree.files or (build and "/" in main):
             guessed = main if main in tree.sources and not build else None
-            return [Way(key, build, ("node", as_argument(main)), _PACKAGE, guessed)]
+            return [Commands(key, ("node", as_argument(main)), build, (), _PACKAGE, guessed)]
     return []
 
 
-def read_typescript(tree: Tree, main: str) -> list[Way]:
-    compiled, *others = by_recipes(tree, main)
-    build = compiled.build
-    if "tsconfig.json" in tree.files:
-        build = TSC.format(options="-p . --noEmit false --noEmitOnError false")
-    return [replace(compiled, build=build), *others]
-
-
-def _compiled(tree: Tree, name: str) -> list[Way]:
+def _compiled(tree: Tree, name: str) -> list[Commands]:
     """For a file that ts-node or tsx would compile each time that the bot starts."""
     main = posixpath.normpath(name)
     if tree.sources.get(main) != "typescript":
         return []
-    return [replace(each, main=_PACKAGE, guessed=None) for each in read_typescript(tree, main)]
+    return [replace(each, main=_PACKAGE, guessed=None) for each in commands_for(tree, main)]
 
 
 def _words(line: str) -> list[str]:
@@ -97,3 +100,30 @@ def _words(line: str) -> list[str]:
         return [] if _SHELL_SYNTAX.search(line) else shlex.split(line)
     except ValueError:
         return []
+
+
+LANGUAGE = Language(
+    title="JavaScript",
+    aliases=("js", "node", "nodejs"),
+    endings=(".js", ".mjs", ".cjs"),
+    tools=(NODE,),
+    commands=("nodejs",),
+    recipes=(Recipe(("node", "{main}")),),
+    image="node:22-slim",
+    template="javascript",
+    variables={
+        # Node sizes its heap from the host's memory unless it is told.
+        "NODE_OPTIONS": "--max-old-space-size={heap}",
+        # npm dies without a word if the machine's settings name a file that it may not read.
+        "npm_config_globalconfig": "/dev/null",
+        "npm_config_update_notifier": "false",
+    },
+    entry=r"require\.main ==|== require\.main",
+    reads=r"\b(readSync|readFileSync)\(0",
+    tool_files=r"([^/]*\.config|[Gg](ulp|runt)file)\.[cm]?[jt]s",
+    mixes_with="typescript",
+    project_files=(_PACKAGE,),
+    read_project=_read_package,
+    flush='process.stdout.write(reply + "\\n")',
+    log="console.error(text)",
+)

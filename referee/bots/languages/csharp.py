@@ -1,0 +1,85 @@
+"""C#, on Mono or .NET. NuGet needs a network, so a project's sources are compiled directly."""
+
+import posixpath
+import re
+from dataclasses import replace
+
+from referee.bots.languages.common.recipes import follow, source_sets
+from referee.bots.languages.common.tree import Tree, the_one
+from referee.bots.languages.language import OPENSSL, Commands, Language, Recipe, Tool
+
+_USINGS = "'' .Collections.Generic .IO .Linq .Threading .Threading.Tasks"
+# The SDK's own compiler, since `dotnet build` starts with NuGet, which hangs in a sandbox.
+_CSC = (
+    r"sdk=$(dotnet --list-sdks | sed -n '$s/\(.*\) \[\(.*\)\]/\2\/\1/p')"
+    ' && libraries=$(ls -dv "$sdk"/../../packs/Microsoft.NETCore.App.Ref/*/ref/* | tail -n 1)'
+    f" && mkdir -p .build && printf 'global using System%s;' {_USINGS} > .build/usings.cs"
+    """ && printf -- '-r:"%s"\\n' "$libraries"/*.dll > .build/libraries"""
+    ' && cp "$sdk/Roslyn/bincore/csc.runtimeconfig.json" .build/bot.runtimeconfig.json'
+    ' && dotnet "$sdk/Roslyn/bincore/csc.dll" -nologo -optimize -unsafe @.build/libraries'
+    " -out:.build/bot.dll {sources}"
+)
+# Under Landlock, Mono runs only as the first process.
+_MCS = "exec mcs -optimize -unsafe -out:bot.exe {sources}{libraries}"
+_MONO = Recipe(("mono", "bot.exe"), _MCS, ("mcs",))
+_DOTNET = Recipe(
+    ("dotnet", ".build/bot.dll"),
+    f"{_CSC} .build/usings.cs",
+    # Mono has neither this library nor statements outside a `Main`.
+    suits=r"System\.Text\.Json|\A(?![\s\S]*\bMain\b)",
+)
+
+
+def _read_csproj(tree: Tree) -> list[Commands]:
+    projects = tree.own(".csproj")
+    main = the_one(tree.likeliest("csharp")) if projects else None
+    if main is None:
+        return []
+
+    def project_of(name: str) -> str:
+        around = (p for p in projects if f"./{name}".startswith(f"./{p}".rpartition("/")[0] + "/"))
+        return max(around, key=len, default="")
+
+    used = [project := project_of(main) or projects[0]]
+    for each in used:  # it grows by the projects that these refer to
+        named = re.findall(r"""[^"'/\\]{1,200}\.csproj""", tree.text(each))
+        used += [p for p in projects if posixpath.basename(p) in named and p not in used]
+    linked = [name for name in source_sets(tree, main)[0] if project_of(name) in ("", *used)]
+    said = "".join(map(tree.text, [*used, *tree.own("Directory.Build.props")]))
+    implicit = re.search(r"(?i)<ImplicitUsings>\s*(enable|true)", said)
+    recipes = [_DOTNET if implicit else replace(_DOTNET, build=_CSC), _MONO]
+    # A project that names an SDK is written for today's .NET, and any other for what Mono has.
+    ordered = recipes if "Sdk" in tree.text(project) else recipes[::-1]
+    return [replace(follow(each, tree, main, linked), main=project) for each in ordered]
+
+
+LANGUAGE = Language(
+    title="C#",
+    aliases=("c#", "cs", "dotnet"),
+    endings=(".cs",),
+    tools=(
+        Tool("mono", "mono-devel", beside=("mcs",), settings=("/etc/mono",)),
+        Tool("dotnet", comes_with="Microsoft's .NET SDK", settings=("/etc/dotnet", *OPENSSL)),
+    ),
+    recipes=(_MONO, _DOTNET),
+    image="mono:6.12",
+    template="csharp",
+    variables={
+        "DOTNET_PROCESSOR_COUNT": "1",
+        "DOTNET_EnableDiagnostics": "0",
+        "DOTNET_EnableWriteXorExecute": "0",  # it maps a file far beyond the disk limit
+        "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
+    },
+    entry=r"\bstatic\s[\w<>\s]{1,40}\sMain\s{0,40}\(|^(?:while|for|foreach|var|await)\b",
+    reads=r"Console\.(In\b|ReadLine|OpenStandardInput)",
+    linked=True,
+    libraries={
+        r"System\.Web\.Script": "-r:System.Web.Extensions",
+        r"System\.Numerics": "-r:System.Numerics",
+        r"System\.Runtime\.Serialization": "-r:System.Runtime.Serialization",
+        r"System\.Xml\.Linq": "-r:System.Xml.Linq",
+    },
+    read_project=_read_csproj,
+    flush="Console.Out.Flush()",
+    log="Console.Error.WriteLine(text)",
+)
