@@ -13,12 +13,15 @@ from referee.bots.languages.known import LANGUAGES, PROJECT_FILES
 from referee.bots.languages.language import Commands, Languages
 from referee.bots.sample_bots import sample_folders
 from referee.errors import SubmissionError
+from referee.failures import Code, Failure
 
 _COPY = re.compile(r" ?\(\d+\)|[ _-]+copy( ?\(?\d+\)?)?|[ -]\d{1,2}", re.I)
-_DISGUISES = (".txt", ".rtf", ".doc", ".docx", ".pdf")
+_DISGUISES = {".ipynb": Code.NOTEBOOK, ".txt": Code.HIDDEN_ENDING} | dict.fromkeys(
+    (".rtf", ".doc", ".docx", ".pdf"), Code.CODE_IN_A_DOCUMENT
+)
 _COMPILED = (".exe", ".dll", ".class", ".pyc")
 _DATA = re.compile(r"\.(ya?ml|json|xml|toml|properties)$")
-_CHOOSE = "add a bot.yaml that says how to `run` the bot"
+_CHOOSE = "To play another, remove the rest or add a bot.yaml that says how to `run` the bot."
 
 
 def passed_over(tree: Tree, chosen: Commands) -> list[str]:
@@ -37,7 +40,7 @@ def passed_over(tree: Tree, chosen: Commands) -> list[str]:
             if (is_starter or tree.reads_input(name) or tree.only_greets(name))
             and not (name in own or posixpath.basename(name) in mentioned)
         ]
-        rivals += [name for name in tree.files if _cure(name, tree.languages)]
+        rivals += [name for name in tree.files if _disguise(name, tree.languages)]
     if main.endswith(".ts"):  # what tsc made of it
         rivals = [name for name in rivals if posixpath.basename(name) != f"{stem(main)}.js"]
     content = tree.files[main]
@@ -45,7 +48,7 @@ def passed_over(tree: Tree, chosen: Commands) -> list[str]:
     if not rivals:
         return []
     starter = ", which is the starter bot unchanged" if is_starter else ""
-    cure = _cure(rivals[0], tree.languages) or f"To play another, remove the rest or {_CHOOSE}."
+    cure = _disguise(rivals[0], tree.languages) or _CHOOSE
     return [f"The bot is taken to be {some([main])}{starter}, not {some(rivals, 'or')}. {cure}"]
 
 
@@ -69,52 +72,34 @@ def unused_projects(tree: Tree, chosen: Commands, damage: Sequence[Exception]) -
     return warnings
 
 
-def top_of(tree: Tree) -> list[str]:
-    return sorted({"".join(name.partition("/")[:2]) for name in tree.files})
-
-
 def no_main_file(tree: Tree) -> SubmissionError:
-    cure = next(filter(None, (_cure(name, tree.languages) for name in tree.files)), None)
-    return SubmissionError(f"no main file among {some(top_of(tree))}. {cure or _no_source(tree)}")
+    top = sorted({"".join(name.partition("/")[:2]) for name in tree.files})
+    cause = next(filter(None, (_disguise(name, tree.languages) for name in tree.files)), None)
+    failure = Failure.of(Code.NO_MAIN_FILE, files=some(top))
+    return SubmissionError(failure.because(cause or _why_no_source(tree)))
 
 
-def _no_source(tree: Tree) -> str:
-    from pygments.lexers import find_lexer_class_for_filename  # slow to import
-
+def _why_no_source(tree: Tree) -> Failure:
     names = [name for name in tree.files if not is_paperwork(tuple(name.split("/")))]
     if not names:
-        return "It holds only documents. Send the bot's source files too."
+        return Failure.of(Code.ONLY_DOCUMENTS)
     if compiled := [name for name in names if name.lower().endswith(_COMPILED)]:
-        return f"{some(compiled[:1])} is compiled already. Send the source files, or {_CHOOSE}."
-    unknown = (
-        n for n in names if not (is_left_by_a_tool(n) or language_of_file(n, tree.languages))
-    )
-    for name in unknown:
-        if "." in name and (has_bot_name(name) or "src/" in name) and not _DATA.search(name):
-            lexer = find_lexer_class_for_filename(name)
-            return (
-                f"{some([name])} is in {lexer.name if lexer else 'a language'}, which the referee "
-                "does not know. The organiser can define it under `languages`, "
-                f"or you can {_CHOOSE}."
-            )
-    return f"Name it like bot.py or bot.c, or {_CHOOSE}."
+        return Failure.of(Code.COMPILED_ALREADY, file=some(compiled[:1]))
+    for name in names:
+        is_code = "." in name and (has_bot_name(name) or "src/" in name) and not _DATA.search(name)
+        if is_code and not (is_left_by_a_tool(name) or language_of_file(name, tree.languages)):
+            return Failure.of(Code.UNKNOWN_ENDING, file=some([name]))
+    return Failure.of(Code.NO_TELLING_NAME)
 
 
-def _cure(name: str, languages: Languages) -> str | None:
+def _disguise(name: str, languages: Languages) -> Failure | None:
     """For a file that holds a program in a form that cannot play."""
     base, ending = posixpath.splitext(name)
-    if "node_modules/" in name:
+    code = _DISGUISES.get(ending.lower())
+    if not code or "node_modules/" in name:
         return None
-    if ending.lower() == ".ipynb":
-        return (
-            f"{some([name])} is a notebook, which cannot play. Export it as a Python script, "
-            "as with `jupyter nbconvert --to script`, and send that."
-        )
-    if ending.lower() == ".txt" and language_of_file(base, languages):
-        return f"Rename {some([name])} to {some([base])}. Windows may be hiding its last ending."
-    if ending.lower() in _DISGUISES and language_of_file(base, languages):
-        return f"{some([name])} is a document. Send the code as plain text, named {some([base])}."
-    return None
+    is_code = code is Code.NOTEBOOK or language_of_file(base, languages)
+    return Failure.of(code, file=some([name]), proper=some([base])) if is_code else None
 
 
 def _is_copy(name: str, original: str) -> bool:

@@ -39,6 +39,7 @@ from referee.bots.languages.known import LANGUAGES, PROJECT_FILES
 from referee.bots.languages.language import Commands, Languages
 from referee.bots.languages.names import unknown_language
 from referee.errors import SubmissionError
+from referee.failures import Code
 
 _MAX_COMMAND = 100_000  # bytes; Linux takes no longer argument than 128 kB
 _MAX_PROGRAMS = 5  # each may cost a build
@@ -64,10 +65,7 @@ def recognise(
 ) -> Recognised:
     """Fill in what was not given. An empty `build` means none. Raises SubmissionError."""
     if language and language not in languages:
-        raise SubmissionError(
-            f"`language`: {unknown_language(language, languages)} "
-            "The contest's config can define more under `languages`."
-        )
+        raise SubmissionError(Code.UNKNOWN_LANGUAGE, problem=unknown_language(language, languages))
     tree = Tree({name: file.content for name, file in source.files.items()}, languages)
     if "Dockerfile" in tree.files and image is None:
         language = language or language_of_command(" ".join((*run[:1], build or "")), languages)
@@ -213,10 +211,7 @@ class _Search:
             return [replace(alone, native=is_made and tree.languages[language or "shell"].linked)]
         is_a_file = started.startswith("./") or language_of_file(started, tree.languages)
         if is_a_file and not (sent or builds) and started in run[:2] and started[0] != "/":
-            raise SubmissionError(
-                f"its `run` names {some([started])}, which nothing builds, and it holds only "
-                f"{some(doubts.top_of(tree))}. Mend `run`."
-            )
+            raise SubmissionError(Code.RUNS_A_MISSING_FILE, file=some([started]))
         if not sent or (makers and not is_tool):  # then a program that was sent may be stale
             return builds or [alone]
         return [*builds, alone] if is_wrapper else [alone, *builds]

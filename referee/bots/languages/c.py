@@ -2,6 +2,7 @@
 
 from referee.bots.languages.common.cmake import read_cmake
 from referee.bots.languages.language import Language, Recipe, Tool
+from referee.failures import Code
 
 LANGUAGE = Language(
     title="C",
@@ -19,5 +20,5 @@ LANGUAGE = Language(
     read_project=read_cmake,
     flush="fflush(stdout)",
     log="fprintf(stderr, ...)",
-    failures={r"CMake [\d.]{1,20} or higher is required": "old_toolchain"},
+    failures={r"CMake [\d.]{1,20} or higher is required": Code.NEWER_TOOLCHAIN},
 )

@@ -5,6 +5,7 @@ import re
 import signal
 
 from referee.bots.languages.known import BUILD_TOOLS, LANGUAGES
+from referee.failures import Failure
 from referee.sandbox.base import STACK
 from referee.sandbox.host import stack_limit
 from referee.sandbox.limits import SandboxName
@@ -18,29 +19,8 @@ _TOOLS = {
 _NPM_DENIED = 256 - errno.EACCES
 _OTHER_SANDBOX = "Use `--sandbox bubblewrap` or `docker`."
 
-_SENTENCES = {
-    "byte_order_mark": (
-        "A source file starts with a byte-order mark, which javac refuses. "
-        "Save it as UTF-8 without one."
-    ),
-    "not_utf8": (
-        "A source file is in another encoding than UTF-8, such as Windows-1252. Save it as UTF-8."
-    ),
-    "old_toolchain": (
-        "Its project files ask for a newer toolchain than the one that built it. "
-        "Lower the version that they name, or ask the organiser for a newer one."
-    ),
-    "no_library": (
-        "It loads a library that is not there. The referee installs none for this language, "
-        "so put the library's files in the submission."
-    ),
-    "needs_tsc": (
-        "This Node cannot run its TypeScript alone, and tsc is not installed. "
-        "Ask the organiser to provide typescript through `packages`."
-    ),
-}
 _CAUSES = {
-    pattern: _SENTENCES[code]
+    pattern: Failure.of(code).private
     for language in LANGUAGES.values()
     for pattern, code in language.failures.items()
 }

@@ -7,6 +7,7 @@ from referee.bots.languages.common.files import folder_of
 from referee.bots.languages.common.recipes import program_name
 from referee.bots.languages.common.tree import Tree
 from referee.bots.languages.language import Commands, Language, Recipe, Tool
+from referee.failures import Code
 
 # `go mod init` asks for the author's very version, though few bots need what is new in it.
 _ASK_FOR_OURS = (
@@ -55,5 +56,5 @@ LANGUAGE = Language(
     read_project=_read_module,
     flush="writer.Flush()",
     log="fmt.Fprintln(os.Stderr, text)",
-    failures={r"invalid go version|go\.mod requires go >=": "old_toolchain"},
+    failures={r"invalid go version|go\.mod requires go >=": Code.NEWER_TOOLCHAIN},
 )

@@ -1,6 +1,7 @@
 """Haskell, with the libraries that come with GHC."""
 
 from referee.bots.languages.language import Language, Recipe, Tool
+from referee.failures import Code
 
 _BUILD = "ghc -O -i{folder}:src:lib -outputdir .build -o {program} {main}"
 
@@ -25,5 +26,5 @@ LANGUAGE = Language(
     linked=True,
     flush="hFlush stdout",
     log="hPutStrLn stderr text",
-    failures={r"Could not find module [\u2018`]": "no_library"},
+    failures={r"Could not find module [\u2018`]": Code.NO_LIBRARY},
 )

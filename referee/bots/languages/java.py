@@ -10,6 +10,7 @@ from referee.bots.languages.common.project_files import read_project_file
 from referee.bots.languages.common.recipes import commands_for, follow, source_sets, spell
 from referee.bots.languages.common.tree import Tree, the_one
 from referee.bots.languages.language import Commands, Language, Recipe, Tool
+from referee.failures import Code
 
 JAVA = Tool(
     "java",
@@ -138,7 +139,7 @@ LANGUAGE = Language(
     flush="System.out.flush()",
     log="System.err.println(text)",
     failures={
-        r"illegal character: '\\ufeff'": "byte_order_mark",
-        r"unmappable character .{0,20}for encoding UTF-?8": "not_utf8",
+        r"illegal character: '\\ufeff'": Code.BYTE_ORDER_MARK,
+        r"unmappable character .{0,20}for encoding UTF-?8": Code.NOT_UTF_8,
     },
 )

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
+from referee.failures import Code
+
 if TYPE_CHECKING:
     from referee.bots.languages.common.tree import Tree
 
@@ -91,7 +93,7 @@ class Language:
     # What an author is told.
     flush: str = "its own way to flush standard output"
     log: str = "a write to standard error"
-    failures: Mapping[str, str] = field(default_factory=dict)  # codes, by a pattern in its output
+    failures: Mapping[str, Code] = field(default_factory=dict)  # by a pattern in its output
 
     @property
     def programs(self) -> tuple[str, ...]:

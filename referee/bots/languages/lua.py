@@ -1,6 +1,7 @@
 """Lua."""
 
 from referee.bots.languages.language import Language, Recipe, Tool
+from referee.failures import Code
 
 _BESIDE_MAIN = "package.path = [[{folder}/?.lua;]] .. package.path"
 _RELATIVE_PATHS_ONLY = (
@@ -18,5 +19,5 @@ LANGUAGE = Language(
     reads=r"\bio\.(read|lines) ?\(",
     flush="io.stdout:flush()",
     log="io.stderr:write(text)",
-    failures={r"module '\S{1,200}' not found:": "no_library"},
+    failures={r"module '\S{1,200}' not found:": Code.NO_LIBRARY},
 )

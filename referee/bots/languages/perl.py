@@ -1,6 +1,7 @@
 """Perl."""
 
 from referee.bots.languages.language import Language, Recipe, Tool
+from referee.failures import Code
 
 LANGUAGE = Language(
     title="Perl",
@@ -12,5 +13,5 @@ LANGUAGE = Language(
     reads=r"<>",
     flush="$| = 1",
     log="print STDERR $text",
-    failures={r"Can't locate \S{1,200} in @INC": "no_library"},
+    failures={r"Can't locate \S{1,200} in @INC": Code.NO_LIBRARY},
 )

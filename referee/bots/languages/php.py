@@ -1,6 +1,7 @@
 """PHP."""
 
 from referee.bots.languages.language import OPENSSL, Language, Recipe, Tool
+from referee.failures import Code
 
 # Not all of /etc/php: a web server's settings may hold passwords.
 _SETTINGS = (
@@ -26,5 +27,5 @@ LANGUAGE = Language(
     refuses=("mark",),  # it prints it, before the first reply
     flush="fflush(STDOUT)",
     log="fwrite(STDERR, $text)",
-    failures={r"Failed opening required": "no_library"},
+    failures={r"Failed opening required": Code.NO_LIBRARY},
 )

@@ -10,6 +10,7 @@ from referee.bots.languages.common.project_files import read_toml, string, table
 from referee.bots.languages.common.recipes import by_recipes
 from referee.bots.languages.common.tree import Tree
 from referee.bots.languages.language import Commands, Language, Recipe, Tool
+from referee.failures import Code
 
 _PYPROJECT = "pyproject.toml"
 _ENTRY_POINT = re.compile(r"\s*([\w.]{1,200})\s*:\s*([\w.]{1,200})\s*(\[.*)?")
@@ -123,5 +124,5 @@ LANGUAGE = Language(
     read_files=_read_files,
     flush="print(reply, flush=True)",
     log="print(text, file=sys.stderr)",
-    failures={r"Non-UTF-8 code starting with": "not_utf8"},
+    failures={r"Non-UTF-8 code starting with": Code.NOT_UTF_8},
 )

@@ -1,6 +1,7 @@
 """Ruby."""
 
 from referee.bots.languages.language import OPENSSL, Language, Recipe, Tool
+from referee.failures import Code
 
 LANGUAGE = Language(
     title="Ruby",
@@ -24,5 +25,5 @@ LANGUAGE = Language(
     refuses=("ansi",),
     flush="$stdout.flush",
     log="warn text",
-    failures={r"cannot load such file -- ": "no_library"},
+    failures={r"cannot load such file -- ": Code.NO_LIBRARY},
 )

@@ -4,10 +4,17 @@ import posixpath
 import re
 from fnmatch import fnmatchcase
 
-from referee.bots.languages.common.project_files import Table, items, read_toml, string, table
+from referee.bots.languages.common.project_files import (
+    Table,
+    damaged,
+    items,
+    read_toml,
+    string,
+    table,
+)
 from referee.bots.languages.common.tree import Tree
 from referee.bots.languages.language import Commands, Language, Recipe, Tool
-from referee.errors import SubmissionError
+from referee.failures import Code
 
 _MANIFEST = "Cargo.toml"
 _BUILD = "cargo build --release --offline"
@@ -25,9 +32,7 @@ def _read_cargo(tree: Tree) -> list[Commands]:
             programs |= _programs(tree, read_toml(tree, name), name.removesuffix(_MANIFEST))
         build += " --workspace"
     if not programs:
-        raise SubmissionError(
-            f"{_MANIFEST} describes no program. Give it a `name` and src/main.rs."
-        )
+        raise damaged(_MANIFEST, "describes no program. Give it a `name` and src/main.rs.")
     name = string(package.get("default-run"))
     if name not in programs:
         name = tree.choose(_MANIFEST, programs, string(package.get("name")))
@@ -90,7 +95,7 @@ LANGUAGE = Language(
     flush="stdout.flush()",
     log='eprintln!("{text}")',
     failures={
-        r"feature `edition20\d\d` is required|lock file version `?\d": "old_toolchain",
-        r"requires rustc \d": "old_toolchain",
+        r"feature `edition20\d\d` is required|lock file version `?\d": Code.NEWER_TOOLCHAIN,
+        r"requires rustc \d": Code.NEWER_TOOLCHAIN,
     },
 )

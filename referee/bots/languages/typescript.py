@@ -8,6 +8,7 @@ from referee.bots.languages.common.files import as_argument
 from referee.bots.languages.common.recipes import follow
 from referee.bots.languages.common.tree import Tree
 from referee.bots.languages.language import Commands, Recipe, Tool
+from referee.failures import Code
 
 # Without @types/node every bot has type errors, so only errors of syntax (TS1000 on) stop it.
 _TSC = (
@@ -56,5 +57,7 @@ LANGUAGE = replace(
     project_files=(),
     read_project=None,  # JavaScript's reads both
     read_files=_read_files,
-    failures={r"ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX|registerHooks is not a function": "needs_tsc"},
+    failures={
+        r"ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX|registerHooks is not a function": Code.NEWER_TOOLCHAIN
+    },
 )

@@ -76,7 +76,9 @@ def test_a_missing_toolchain_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr("referee.bots.building.installed.SYSTEM_PATH", str(tmp_path))
     with pytest.raises(SubmissionError, match=r"rustc is not installed.*apt install rustc"):
-        builds.build(Program("0" * 64, "rust", "rustc bot.rs", ("./bot",)), PATIENT)
+        builds.build(
+            Program("0" * 64, "rust", "rustc bot.rs", ("./bot",), tools=("rustc",)), PATIENT
+        )
 
 
 def test_a_configured_interpreter_that_does_not_run_is_the_hosts_failure(tmp_path):

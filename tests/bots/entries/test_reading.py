@@ -209,7 +209,7 @@ def test_an_entry_over_a_limit_is_told_its_largest_folder(read, tmp_path, monkey
     monkeypatch.setattr(listing, *next(iter(limit.items())))
     files = {"ann/bot.py": "1"} | {f"ann/data/logs/{n}": "x" * 400 for n in range(4)}
     for upload in (files, write_zip(tmp_path / "a.zip", files)):
-        with pytest.raises(SubmissionError, match="The largest part is 'ann/data/logs', with"):
+        with pytest.raises(SubmissionError, match="Its largest folder is 'ann/data/logs', with"):
             read(upload)
 
 

@@ -88,13 +88,13 @@ def test_a_dockerfile_needs_no_commands_and_yields_to_an_image(program):
     [
         ({"report.docx": ""}, "only documents. Send the bot's source"),
         ({"bot.exe": "MZ"}, "bot.exe is compiled already"),
-        ({"bot.swift": ""}, "bot.swift is in Swift.*`languages`.*bot.yaml"),
+        ({"bot.swift": ""}, "ending of bot.swift.*`languages`.*bot.yaml"),
         ({"essay.txt": "", "src/a": ""}, "no main file among essay.txt and src/. .*bot.yaml"),
         ({"bot.ipynb": "{}"}, "bot.ipynb is a notebook.*nbconvert"),
         ({"bot.py.txt": ""}, "Rename bot.py.txt to bot.py"),
         (
             {"src/Player.groovy": "", "gradlew": "#!/bin/sh", "try.sh": "./gradlew jar"},
-            "Player.groovy is in Groovy, which the referee does not know",
+            "knows no language by the ending of src/Player.groovy",
         ),
         ({"Bot.java.docx": ""}, "is a document.*named Bot.java"),
         ({"a.rb": "", "b.rb": ""}, "main file: a.rb or b.rb"),
@@ -111,7 +111,7 @@ def test_no_guess_is_made(program, files, reason):
 
 @pytest.mark.parametrize("run", ["python3 bot.py -v", "./bot.py", "sh bot.sh"])
 def test_a_run_that_starts_a_file_which_is_not_there_names_it(program, run):
-    with pytest.raises(SubmissionError, match=r"names \S*bot\.\w+, .* only agent\.py"):
+    with pytest.raises(SubmissionError, match=r"names \S*bot\.\w+, which is not in the"):
         program({"agent.py": ""}, run=tuple(run.split()))
 
 

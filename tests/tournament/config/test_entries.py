@@ -112,9 +112,8 @@ def test_the_entry_overrides_the_manifest_which_overrides_the_defaults(enter):
     (bot,), _ = enter("dee", files)
     assert (bot.program.build, bot.program.run) == ("make", ("./bot", "-v"))
     (bot,), _ = enter("{path: dee, run: [./bot, 007, a b], image: 'gcc:13'}")
-    assert bot.program == Program(
-        bot.program.source, "c", "make", ("./bot", "007", "a b"), "gcc:13"
-    )
+    assert bot.program.language == "c"
+    assert bot.program.identity[1:] == ("make", ("./bot", "007", "a b"), "gcc:13", False)
 
 
 def test_an_image_alone(enter):

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from referee import text
 from referee.errors import SubmissionError
+from referee.failures import Code, Failure
 from referee.sandbox.limits import MB
 
 MAX_BYTES = 100 * MB
@@ -65,26 +66,32 @@ def damaged(title: str, error: Exception) -> SubmissionError:
     return SubmissionError(f"the {title} is damaged or incomplete ({cause})")
 
 
-def check_totals(files: int, size: int, where: str = "") -> None:
-    if files > MAX_FILES or size > MAX_BYTES:
-        limit = f"{MAX_FILES:,} files" if files > MAX_FILES else text.size(MAX_BYTES)
-        raise SubmissionError(f"it holds more than {limit}, which is the limit{where}")
+def check_totals(files: int, size: int, cause: Failure | None = None) -> None:
+    if files > MAX_FILES:
+        raise SubmissionError(
+            Failure.of(Code.TOO_MANY_FILES, limit=f"{MAX_FILES:,}").because(cause)
+        )
+    if size > MAX_BYTES:
+        raise SubmissionError(Failure.of(Code.TOO_LARGE, limit=text.size(MAX_BYTES)).because(cause))
 
 
 def check_sizes(sizes: Mapping[Parts, int]) -> None:
-    """As `check_totals`, and the message names the folder or file that takes the most."""
+    """As `check_totals`, and the message names the folder that takes the most."""
     count, total = len(sizes), sum(sizes.values())
     if count <= MAX_FILES and total <= MAX_BYTES:
         return
     shares: Counter[Parts] = Counter()
     for parts, size in sizes.items():
-        for depth in range(len(parts)):
-            shares[parts[: depth + 1]] += 1 if count > MAX_FILES else size
+        for depth in range(1, len(parts)):
+            shares[parts[:depth]] += 1 if count > MAX_FILES else size
     # The deepest that has most of it, since a folder around everything tells nothing.
     half = (count if count > MAX_FILES else total) / 2
-    largest = max(shares, key=lambda parts: (len(parts) * (shares[parts] > half), shares[parts]))
+    largest = max(
+        shares, key=lambda parts: (len(parts) * (shares[parts] > half), shares[parts]), default=()
+    )
     share = f"{shares[largest]:,} files" if count > MAX_FILES else text.size(shares[largest])
-    check_totals(count, total, f". The largest part is {show(largest)}, with {share}")
+    cause = Failure.of(Code.LARGEST_FOLDER, folder=show(largest), amount=share)
+    check_totals(count, total, cause if shares[largest] > half / 5 else None)
 
 
 def check_entries(count: int) -> None:

@@ -3,10 +3,9 @@
 import posixpath
 import re
 
-from referee.bots.languages.common.project_files import read_project_file
+from referee.bots.languages.common.project_files import damaged, read_project_file
 from referee.bots.languages.common.tree import Tree
 from referee.bots.languages.language import Commands
-from referee.errors import SubmissionError
 
 _LISTS = "CMakeLists.txt"
 _COMMAND = re.compile(r"^[ \t]*(project|set|add_executable)[ \t]*\(([^()]{0,4000})\)", re.M | re.I)
@@ -42,10 +41,7 @@ def read_cmake(tree: Tree) -> list[Commands]:
                 paths = {posixpath.normpath(posixpath.join(folder, word)) for word in rest}
                 programs[first] = min(paths.intersection(tree.starters), default="")
     if not programs:
-        raise SubmissionError(
-            f"{_LISTS} has no `add_executable` that the referee can read. "
-            "Add a bot.yaml with `build` and `run`."
-        )
+        raise damaged(_LISTS, "names no executable. Add a bot.yaml with `build` and `run`.")
     target = tree.choose(_LISTS, programs, variables.get("CMAKE_PROJECT_NAME", ""))
     key = "cpp" if "cpp" in tree.sources.values() else "c"
     guessed = programs[target] if len(programs) > 1 else None

@@ -9,6 +9,7 @@ from referee import text
 from referee.bots.languages.common.files import some
 from referee.bots.languages.common.tree import Tree
 from referee.errors import SubmissionError
+from referee.failures import Code
 from referee.parsing.decoding import decode_text
 
 MAX_BYTES = 256 * 1024
@@ -16,13 +17,17 @@ MAX_BYTES = 256 * 1024
 Table = dict[str, Any]
 
 
+def damaged(name: str, problem: str) -> SubmissionError:
+    return SubmissionError(Code.BAD_PROJECT_FILE, file=some([name]), problem=problem)
+
+
 def read_project_file(tree: Tree, name: str) -> str:
     if len(tree.files[name]) > MAX_BYTES:
-        raise SubmissionError(f"{some([name])} is over {text.size(MAX_BYTES)}, which is the limit.")
+        raise damaged(name, f"is over {text.size(MAX_BYTES)}, which is the limit.")
     try:
         return decode_text(tree.files[name])
     except ValueError as error:
-        raise SubmissionError(f"{some([name])}: {error}") from None
+        raise damaged(name, f"cannot be read: {error}") from None
 
 
 def read_json(tree: Tree, name: str) -> Table:
@@ -38,7 +43,7 @@ def _parse(tree: Tree, name: str, parse: Callable[[str], object], form: str) -> 
         return table(parse(read_project_file(tree, name)))
     except (ValueError, RecursionError) as error:
         reason = text.one_line(text.shorten(str(error), 120))
-        raise SubmissionError(f"{some([name])} is not valid {form}: {reason}. Mend it.") from None
+        raise damaged(name, f"is not valid {form}: {reason}. Mend it.") from None
 
 
 def table(value: object, *keys: str) -> Table:

@@ -22,6 +22,7 @@ from referee.bots.languages.common.files import (
 )
 from referee.bots.languages.language import Language, Languages
 from referee.errors import SubmissionError
+from referee.failures import Code, Failure
 
 _LOOKED_AT = 256 * 1024  # bytes of each file
 _SEARCHED = 4 * 2**20  # bytes of all source files together; beyond that, only their starts
@@ -73,13 +74,12 @@ def best(names: Iterable[str], *signs: Sign) -> list[str]:
     return pool
 
 
-def the_one(names: Sequence[str], lead: str = "") -> str | None:
+def the_one(names: Sequence[str], project: str = "") -> str | None:
     """Raises SubmissionError if there are several: the referee asks rather than guesses."""
     if len(names) > 1:
-        raise SubmissionError(
-            f"{lead}cannot tell which is the main file: {some(names, 'or')}. "
-            "Add a bot.yaml that says how to `run` the bot."
-        )
+        tie = Failure.of(Code.MAIN_FILE_UNCLEAR, files=some(names, "or"))
+        several = Failure.of(Code.SEVERAL_PROGRAMS, project=project)
+        raise SubmissionError(several.because(tie) if project else tie)
     return names[0] if names else None
 
 
@@ -258,4 +258,4 @@ class Tree:
             lambda name: name.lower() in BOT_NAMES or name == favourite,
             lambda name: "bot" in name.lower(),
         )
-        return the_one(pool, f"{project} makes several programs, so the referee ") or ""
+        return the_one(pool, project) or ""
