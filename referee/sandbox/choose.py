@@ -36,6 +36,19 @@ def open_sandbox(name: SandboxName, hidden: tuple[str, ...] = ()) -> Sandbox:
     return Bubblewrap(hidden)
 
 
+def lacks_sandbox(wanted: str) -> bool:
+    """Whether `auto` finds none, or this operating system has no such thing as `wanted`."""
+    if not LINUX:
+        return wanted != "none" and (WINDOWS or wanted != "docker")
+    if wanted != "auto":
+        return False
+    try:
+        choose_sandbox(lambda _: None)
+    except NoSandboxError:
+        return True
+    return False
+
+
 def choose_sandbox(warn: Callable[[str], None]) -> SandboxName:
     """What `auto` means here. Passing over the better one is never silent."""
     if not LINUX:

@@ -15,6 +15,7 @@ from referee.sandbox.systems import LINUX, WINDOWS, system
 _CLAIMS = "referee-core"
 _SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}
 _RESET_ON_FORK = 1
+_ON_WINDOWS = {"cc": ("gcc", "clang"), "c++": ("g++", "clang++"), "make": ("mingw32-make",)}
 _RUNNABLE = (".exe", ".com", ".cmd", ".bat")  # on Windows
 _SLICE_NS = 100_000_000
 
@@ -78,7 +79,8 @@ def find_program(name: str, path: str | None = None) -> str | None:
             program = os.path.join(folder, name + ending)
             if os.path.isfile(program) and os.access(program, os.X_OK):
                 return program
-    return None
+    others = _ON_WINDOWS.get(name, ()) if WINDOWS else ()
+    return next(filter(None, (find_program(other, path) for other in others)), None)
 
 
 @contextmanager

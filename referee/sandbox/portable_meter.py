@@ -8,7 +8,7 @@ import psutil  # type: ignore[import-untyped]
 from referee.sandbox.base import Activity
 from referee.sandbox.meter import Meter
 
-_SCAN_EVERY = 1.0  # seconds; finding children means reading every process of the machine
+_SCAN_EVERY = 1.0  # seconds at most; finding children means reading all the machine's processes
 _STILL_RUNNING = 0.1  # seconds; Windows counts CPU time in ticks of 16 ms
 
 
@@ -16,7 +16,8 @@ class PortableMeter(Meter):
     def __init__(self, leader: int) -> None:
         self._tmpfs = None
         self._cpu = self._peak = 0
-        self._scanned, self._ran = monotonic(), 0.0
+        self._started = self._scanned = monotonic()
+        self._ran = 0.0
         self._used: dict[psutil.Process, float] = {}  # the dead keep their CPU seconds here
         with suppress(psutil.Error):
             self._used[psutil.Process(leader)] = 0
@@ -32,7 +33,7 @@ class PortableMeter(Meter):
         return [process.pid for process in found]
 
     def cpu(self) -> int:
-        if monotonic() - self._scanned > _SCAN_EVERY:
+        if monotonic() - self._scanned > min(_SCAN_EVERY, self._scanned - self._started + 0.05):
             self.pids()
         memory = 0
         for process in self._used:

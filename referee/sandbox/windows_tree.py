@@ -13,13 +13,12 @@ assert sys.platform == "win32"
 from referee.errors import HostError  # noqa: E402
 from referee.sandbox import guardian  # noqa: E402
 from referee.sandbox.base import Activity, Confined, Launch  # noqa: E402
-from referee.sandbox.host import find_program  # noqa: E402
+from referee.sandbox.plain_shell import CANNOT_RUN, as_windows_runs  # noqa: E402
 from referee.sandbox.portable_meter import PortableMeter  # noqa: E402
 from referee.sandbox.systems import system, windows_calls  # noqa: E402
 
 _SUSPENDED = 4
-_CANNOT_RUN = 127  # as a shell would give
-_NOT_A_PROGRAM = (2, 3, 5, 123, 193, 216, 267)  # Windows's errors that are the command's own
+_NOT_A_PROGRAM = (11, 123, 193, 216)  # Windows's errors for a bad name, or a file for another system
 _OURS = ("PYTHON", "VIRTUAL_ENV", "REFEREE_", "NODE_PATH", "CLASSPATH")
 
 
@@ -39,7 +38,8 @@ class WindowsTree(Confined):
         try:
             self._start(launch, scratch, its_in, its_out, its_err)
         except BaseException as error:
-            if getattr(error, "winerror", 0) in _NOT_A_PROGRAM and not self._process:
+            code = getattr(error, "winerror", 0)
+            if isinstance(error, FileNotFoundError) or code in _NOT_A_PROGRAM:
                 os.write(its_err, f"{launch.command[0][:200]!a}: not found\n".encode())
                 return
             self.close()
@@ -53,9 +53,10 @@ class WindowsTree(Confined):
 
     def _start(self, launch: Launch, scratch: Path, stdin: int, stdout: int, stderr: int) -> None:
         environment = _environment(launch, str(scratch))
+        command = as_windows_runs(launch.command, str(launch.folder), environment["PATH"])
         self._process = subprocess.Popen(
-            launch.command,
-            executable=_program(launch.command[0], launch.folder, environment["PATH"]),
+            command,
+            executable=command[0],
             stdin=stdin,
             stdout=stdout,
             stderr=stderr,
@@ -81,7 +82,7 @@ class WindowsTree(Confined):
 
     def exit_status(self, timeout: float) -> int | None:
         if self._process is None:
-            return _CANNOT_RUN
+            return CANNOT_RUN
         with suppress(subprocess.TimeoutExpired):
             return system.shell_status(self._process.wait(timeout))
         return None
@@ -105,11 +106,3 @@ def _environment(launch: Launch, scratch: str) -> dict[str, str]:
     ours = {name.upper(): value for name, value in launch.environment(scratch).items()}
     path = os.pathsep.join((*launch.path, *os.get_exec_path()))
     return users | ours | {"PATH": path, "TEMP": scratch, "TMP": scratch, "PYTHONUTF8": "1"}
-
-
-def _program(word: str, folder: Path | None, path: str) -> str:
-    """Windows would look in the referee's own folder and PATH, and only for an `.exe`."""
-    if not os.path.dirname(word):
-        return find_program(word, path) or os.path.join(os.devnull, word)
-    program = os.path.normpath(os.path.join(folder or "", word))
-    return f"{program}.exe" if os.path.isfile(f"{program}.exe") else program

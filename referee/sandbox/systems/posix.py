@@ -132,6 +132,11 @@ def cpu_time_limit(seconds: float, expire: Callable[..., None]) -> Iterator[None
         signal.signal(signal.SIGVTALRM, previous)
 
 
+# Tools
+
+HAS_SHELL = True
+KEEPS_ENVIRONMENT = False  # whether a bot gets the user's variables, so that any tool works as it is
+
 # Files
 
 PLAIN_READING = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK  # through no link, and from no pipe

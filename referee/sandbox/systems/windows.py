@@ -100,6 +100,11 @@ def cpu_time_limit(seconds: float, expire: Callable[..., None]) -> Iterator[None
     yield  # only Ctrl-C interrupts a regular expression here
 
 
+# Tools
+
+HAS_SHELL = False
+KEEPS_ENVIRONMENT = True
+
 # Files
 
 PLAIN_READING = os.O_RDONLY | os.O_BINARY
