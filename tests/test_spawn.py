@@ -5,8 +5,8 @@ import pytest
 
 ORPHAN = """
 import time
-from referee.spawn import die_with_parent
-die_with_parent()
+from referee.sandbox.systems import system
+system.die_with_parent()
 print("watching", flush=True)
 time.sleep(60)
 """

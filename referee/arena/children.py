@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from referee.spawn import die_with_parent, own_module
+from referee.sandbox.systems import system
+from referee.spawn import own_module
 
 
 class ModuleProcess:
@@ -37,5 +38,5 @@ class ModuleProcess:
 def read_argument() -> Any:
     """In the child."""
     argument = pickle.load(sys.stdin.buffer)
-    die_with_parent()
+    system.die_with_parent()
     return argument

@@ -21,6 +21,7 @@ from referee.cli.fairplay import fairplay
 from referee.cli.new_bot import new_bot
 from referee.cli.review import review
 from referee.errors import RefereeError, UsageError
+from referee.sandbox.systems import system
 from referee.text import printable
 
 # Help explains the commands of the first two groups, and only names the rest, to stay short.
@@ -83,6 +84,7 @@ def main() -> None:
     # Most of a command's objects are its modules', and looking for garbage among them finds none.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
+    system.use_utf8_output()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -10,6 +10,7 @@ import typer
 
 from referee.cli import options
 from referee.errors import UsageError
+from referee.sandbox.systems import require_linux
 from referee.text import count, listing, shorten
 
 
@@ -26,6 +27,7 @@ def serve(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Take uploads on the web, and keep a live ladder until the final."""
+    require_linux("`serve`")
     if not all(map(find_spec, ("fastapi", "jinja2", "python_multipart", "uvicorn"))):
         raise UsageError(
             "serve needs a web server. Install referee with its extra `arena`, "

@@ -1,11 +1,11 @@
 """The command that writes a first bot."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from referee.sandbox.systems import system
 from referee.text import listing
 
 
@@ -23,4 +23,4 @@ def new_bot(
 
     files = write_template(language_named(language), folder)
     print(f"Wrote {listing(file.name for file in files)} in {folder}. Now run:\n")
-    print(f"  referee check {shlex.quote(str(folder))}")
+    print(f"  referee check {system.quote(folder)}")

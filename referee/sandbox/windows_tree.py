@@ -18,7 +18,7 @@ from referee.sandbox.portable_meter import PortableMeter  # noqa: E402
 from referee.sandbox.systems import system, windows_calls  # noqa: E402
 
 _SUSPENDED = 4
-_NOT_A_PROGRAM = (11, 123, 193, 216)  # Windows's errors for a bad name, or a file for another system
+_NOT_A_PROGRAM = (11, 123, 193, 216)  # errors for a bad name, or a file for another system
 _OURS = ("PYTHON", "VIRTUAL_ENV", "REFEREE_", "NODE_PATH", "CLASSPATH")
 
 

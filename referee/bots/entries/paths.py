@@ -57,7 +57,10 @@ def find(written: str, base: Path, *, patterns: bool = True) -> list[Found]:
     """All that `written` names, which is at least one thing. Raises ValueError."""
     spelled = posixpath.normpath(written.replace("\\", "/"))
     parts = [part for part in spelled.split("/") if part not in ("", ".")]
-    if spelled.startswith("/"):
+    if drive := Path(spelled).drive:  # only Windows has one
+        found = [Found(Path(f"{drive}/"), (drive.replace("\\", "/"),))]
+        parts = list(Path(spelled).parts[1:])
+    elif spelled.startswith("/"):
         found = [Found(Path("/"), ("/",))]
     elif spelled.startswith("~") and (home := os.path.expanduser(parts[0])) != parts[0]:
         found = [Found(Path(home), (parts.pop(0),))]
@@ -110,7 +113,7 @@ def _names_in(folder: Path) -> list[str]:
 
 
 def _hint(written: str, parent: Found, rest: list[str]) -> str:
-    if drive := re.match(r"([A-Za-z]):[/\\]", written):
+    if (drive := re.match(r"([A-Za-z]):[/\\]", written)) and not Path(written).drive:
         return f" Under WSL, drive {drive[1]}: is /mnt/{drive[1].lower()}."
     if os.path.isdir(parent.path) and not os.access(parent.path, os.R_OK | os.X_OK):
         return f" The folder '{parent.spelled}' cannot be read."

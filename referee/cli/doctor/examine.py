@@ -1,6 +1,5 @@
 """Examining each sandbox, and the cure for what it lacks."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -12,6 +11,7 @@ from referee.errors import HostError, SubmissionError
 from referee.sandbox.cgroups import parent_cgroup
 from referee.sandbox.guarantees import GUARANTEES, Guarantee, Level
 from referee.sandbox.limits import SandboxName
+from referee.sandbox.systems import LINUX, require_linux
 
 _PYTHON_BOT = Program(language="python", run=("python3",))
 _CGROUP_CURE = (
@@ -78,6 +78,8 @@ class Examination:
 def examine(sandbox: SandboxName, advance: Callable[[], None]) -> Examination:
     """`advance` is called after each guarantee."""
     try:
+        if sandbox == "none":
+            require_linux("The probe")
         builder = _builder(sandbox)
         findings = Examination(sandbox, declared=builder.sandbox_for(_PYTHON_BOT).guarantees())
         if sandbox in ("bubblewrap", "landlock") and (parent := parent_cgroup()):
@@ -94,7 +96,7 @@ def examine(sandbox: SandboxName, advance: Callable[[], None]) -> Examination:
 def _builder(sandbox: SandboxName) -> Builder:
     builder = Builder(HostSettings(sandbox))
     builder.sandbox_for(_PYTHON_BOT)
-    if sandbox == "docker" and sys.platform == "linux" and builder.lack(_PYTHON_BOT):
+    if sandbox == "docker" and LINUX and builder.lack(_PYTHON_BOT):
         from referee.cli.doctor.borrowed_image import borrowing_host
 
         return Builder(borrowing_host())

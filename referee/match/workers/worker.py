@@ -2,11 +2,9 @@
 
 import gc
 import signal
-import socket
 import subprocess
 import sys
 from contextlib import suppress
-from multiprocessing.connection import Connection
 
 from referee.bots.building.builder import Builder, MissingSourceError
 from referee.errors import HostError, SubmissionError
@@ -23,10 +21,12 @@ from referee.match.workers.jobs import (
     Survey,
     Task,
 )
+from referee.sandbox.base import KILLED
 from referee.sandbox.host import available_memory, claim_core, give_way_to_bots
 from referee.sandbox.limits import MB, Limits
 from referee.sandbox.shortage import is_shortage, oom_kills
-from referee.spawn import die_with_parent, own_module
+from referee.sandbox.systems import system
+from referee.spawn import own_module
 from referee.valepaska.game.rules import TABLE_SIZES
 
 # A builder remembers every build, and keeps it from being pruned. An arena's bots come and go.
@@ -37,16 +37,9 @@ class Worker:
     """The process is out of Ctrl-C's reach, and dies with the one that made it."""
 
     def __init__(self) -> None:
-        ours, theirs = socket.socketpair()
-        with theirs:
-            self._process = subprocess.Popen(
-                [*own_module(__name__), str(theirs.fileno())],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,
-            )
-        self.connection = Connection(ours.detach())
+        self._process, self.connection = system.start_connected(
+            own_module(__name__), stdin=subprocess.PIPE, stdout=subprocess.DEVNULL
+        )
         self.alive = True
         self._oom_kills = oom_kills()
 
@@ -60,7 +53,7 @@ class Worker:
         except (EOFError, OSError):
             self.alive = False
             status = self._process.wait()
-            if status == -signal.SIGKILL and oom_kills() > self._oom_kills:
+            if system.shell_status(status) == KILLED and oom_kills() > self._oom_kills:
                 return HostFailure("a worker process was killed to free memory", overloaded=True)
             return HostFailure(f"a worker process died (exit status {status})")
         return answer
@@ -135,8 +128,8 @@ def main() -> None:
     tune()
     gc.freeze()  # the modules, which the collector would go through again and again
     signal.signal(signal.SIGTERM, _stop)
-    die_with_parent()
-    connection = Connection(int(sys.argv[1]))
+    system.die_with_parent()
+    connection = system.connection_to_parent()
     claim_core()
     builder = None
     jobs = 0

@@ -135,7 +135,7 @@ def cpu_time_limit(seconds: float, expire: Callable[..., None]) -> Iterator[None
 # Tools
 
 HAS_SHELL = True
-KEEPS_ENVIRONMENT = False  # whether a bot gets the user's variables, so that any tool works as it is
+KEEPS_ENVIRONMENT = False  # whether a bot gets the user's variables, so that shims work for it
 
 # Files
 

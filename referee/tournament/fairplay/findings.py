@@ -1,6 +1,5 @@
 """All that is worth an organiser's look in one run. None of it is a verdict, or for the public."""
 
-import shlex
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import asdict, dataclass
@@ -9,6 +8,7 @@ from random import Random
 from typing import Any
 
 from referee.results.results import Results
+from referee.sandbox.systems import system
 from referee.text import count, listing, one_line
 from referee.tournament.fairplay.copies.search import Copies, find_copies
 from referee.tournament.fairplay.teams.search import Teams, find_teams
@@ -50,7 +50,7 @@ def closing_line(results: Results, folder: Path) -> str | None:
         (len(findings.code.copies), "pair", " of possible copies"),
     )
     if counts := [count(number, noun) + rest for number, noun, rest in found if number]:
-        return f"Worth a look, {listing(counts)}: referee fairplay {shlex.quote(str(folder))}"
+        return f"Worth a look, {listing(counts)}: referee fairplay {system.quote(folder)}"
     return None
 
 
@@ -59,7 +59,7 @@ def _lines(findings: Findings, folder: Path) -> Iterator[str]:
     run = "" if findings.is_latest else f" --run {findings.run}"
 
     def replays(games: list[str]) -> Iterator[str]:
-        return (f"  referee replay {shlex.quote(str(folder))} {game}{run}" for game in games)
+        return (f"  referee replay {system.quote(folder)} {game}{run}" for game in games)
 
     yield "These are grounds to look, not verdicts. Do not publish them."
     yield ""
