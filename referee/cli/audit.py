@@ -84,6 +84,7 @@ def verify(
         with display.progress("Verifying", len(results.played), "match") as advance:
             audit = auditing.verify(results, advance)
         found = results.digest()
+    audit.plan = results.plan  # with real names
     _conclude(audit, found, seed_hash, digest, reveal_seed, (results.run, results.runs))
     if reveal_seed:
         note_revealed(path, results.plan.conditions, display)

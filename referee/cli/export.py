@@ -31,6 +31,8 @@ def export(
     from referee.report.export import export_lines
 
     lines = decision_lines if decisions else export_lines
-    with open_results(folder, run) as results:
+    # One bot's private games are for its author.
+    with open_results(folder, run, public=not private or bot is not None) as results:
+        bot = bot and results.name_of(bot)
         sys.stdout.buffer.writelines(lines(results, bot, times=times, private=private))
         sys.stdout.flush()

@@ -88,15 +88,17 @@ def _play(
     from referee.tournament.contest import Contest
     from referee.tournament.fairplay.findings import closing_line
     from referee.tournament.history import History
+    from referee.tournament.people.real_names import real_names_in_errors
     from referee.tournament.run import run_tournament
 
     display, stop = ConsoleDisplay(), GentleStop()
     interrupt_on_termination()
     try:
         with WritableStore(folder, display.warn) as store:
-            contest = Contest(config, machines, display, store, History(store))
-            run_tournament(contest, store, chosen, stop)
-            results = Results(store)
+            contest = Contest(config, machines, display, store, History(store)).enrolled()
+            with real_names_in_errors(course := contest.config.course):
+                run_tournament(contest, store, chosen.by_keys(course), stop)
+            results = Results(store).named(public=format is BoardFormat.markdown)
             board = Leaderboard.read(results)
             digest = results.digest()
     except KeyboardInterrupt:
@@ -130,26 +132,32 @@ def _show_plan(
 
     from referee.cli.console import ConsoleDisplay
     from referee.cli.output import print_json, print_lines
+    from referee.results.people import renamed
     from referee.results.store.database import FILE_NAME
     from referee.results.store.reader import Store
     from referee.text import one_line
     from referee.tournament.contest import Contest
     from referee.tournament.cost import Forecast
     from referee.tournament.history import History
+    from referee.tournament.people.real_names import real_names_in_errors
     from referee.tournament.plan_summary import describe_field, plan_data, summary
     from referee.tournament.run import preview, unplayed
 
     with Store(folder) if (folder / FILE_NAME).exists() else nullcontext() as store:
         history = History(store)
         contest = Contest(config, machines, ConsoleDisplay(), history=history, dry_run=True)
-        plan, workers = preview(contest, store, chosen)
+        contest = contest.enrolled()
+        with real_names_in_errors(course := contest.config.course):
+            plan, workers = preview(contest, store, chosen.by_keys(course))
+    names = course.names(public=False)
+    plan, latest = renamed(plan, names), history.latest and renamed(history.latest, names)
     missing = unplayed(plan, history.played)
     if format is BoardFormat.json:
         print_json(plan_data(plan, missing))
         return
     closing = "This was a dry run: nothing was built, qualified or played."
     cost = [Forecast(plan, missing, workers).range()] if missing else []
-    lines = [*summary(plan, missing, history.latest), *cost, "", *describe_field(plan), "", closing]
+    lines = [*summary(plan, missing, latest), *cost, "", *describe_field(plan), "", closing]
     print_lines(map(one_line, lines))
 
 

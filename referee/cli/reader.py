@@ -17,12 +17,13 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def open_results(folder: Path, run: int | None) -> Iterator["Results"]:
+def open_results(folder: Path, run: int | None, *, public: bool = False) -> Iterator["Results"]:
+    """With real names, unless they are for the `public`."""
     from referee.results.results import Results
     from referee.results.store.reader import Store
 
     with Store(folder) as store:
-        yield Results(store, run)
+        yield Results(store, run).named(public=public)
 
 
 def leaderboard(
@@ -48,7 +49,7 @@ def leaderboard(
     from referee.report.leaderboard.board import Leaderboard
     from referee.report.leaderboard.details import gather_details
 
-    with open_results(folder, run) as results:
+    with open_results(folder, run, public=format is BoardFormat.markdown) as results:
         board = replace(Leaderboard.read(results, players, since), with_excluded=with_excluded)
         if details:
             print_details(board, gather_details(results, players), format)
@@ -83,4 +84,5 @@ def games(
     if lost and bot is None:
         raise UsageError("--lost needs --bot NAME, to say whose losses to list.")
     with open_results(folder, run) as results:
+        bot = bot and results.name_of(bot)
         print_lines(list_faults(results, bot) if faults else list_games(results, bot, lost))

@@ -3,6 +3,7 @@
 import hashlib
 from collections import deque
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -12,6 +13,7 @@ from referee.match.recorded import dealt, step_through
 from referee.match.spec import MatchSpec
 from referee.match.tally import SeatTally, Tallier
 from referee.results.naming import spec_of
+from referee.results.people import Course, renamed
 from referee.results.plan import PlannedMatch
 from referee.results.public_plan import format_1_digest, public_plan
 from referee.results.stats.finishes import Played
@@ -44,10 +46,32 @@ class Results:
         self.store = store
         self.runs = store.runs()
         self.run = self.runs if run is None else run
-        self.plan = store.plan(self.run)
+        self.stored_plan = store.showing({}).plan(self.run)  # with keys, as deals and hashes need
+        self.plan = renamed(self.stored_plan, store.names) if store.names else self.stored_plan
         stored = store.played()
         self.played = [match for match in self.plan.matches if match.name in stored]
         self._outcomes = cache(store.outcomes)
+
+    @cached_property
+    def course(self) -> Course:
+        return self.store.course()
+
+    def named(self, *, public: bool) -> "Results":
+        """With people's real names, or with those that anyone may see."""
+        names = self.course.names(public=public)
+        shown = copy(self)
+        shown.store, shown.plan = self.store.showing(names), renamed(self.stored_plan, names)
+        return shown
+
+    @property
+    def aliases(self) -> dict[str, str]:
+        """By name, if these results have real names."""
+        return self.course.aliases() if self.store.names else {}
+
+    def name_of(self, written: str) -> str:
+        """As these results have it, from any of someone's names."""
+        key = self.course.key_of(written)
+        return self.store.names.get(key, key)
 
     @property
     def complete(self) -> bool:
@@ -87,7 +111,7 @@ class Results:
         return tallier.seats
 
     def spec(self, match: PlannedMatch) -> MatchSpec:
-        return spec_of(self.plan, match)
+        return spec_of(self.stored_plan, match)
 
     def games_of(
         self, match: PlannedMatch, numbers: Sequence[int] | None = None
@@ -114,7 +138,7 @@ class Results:
     @cached_property
     def public_plan(self) -> bytes:
         played, hash_of = set(self.played), self.store.public_hash
-        return public_plan(self.plan, lambda m: hash_of(m.name) if m in played else None)
+        return public_plan(self.stored_plan, lambda m: hash_of(m.name) if m in played else None)
 
     @property
     def has_format_1_digest(self) -> bool:

@@ -4,6 +4,7 @@ A `Contest` is what the command was given, and it reads the bots. Starting it se
 gives a `Runner` whose workers admit and play them. None of the three changes once it is made.
 """
 
+import dataclasses
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
@@ -30,8 +31,10 @@ from referee.sandbox.guarantees import GUARANTEES
 from referee.sandbox.limits import SandboxName
 from referee.text import listing
 from referee.tournament.config.models import written_rules
-from referee.tournament.config.settings import Config
+from referee.tournament.config.settings import Config, read_starter
 from referee.tournament.history import History
+from referee.tournament.people.enrolment import enrol
+from referee.tournament.people.real_names import RealNames
 from referee.tournament.runner import DryRunner, Runner
 from referee.tournament.setup import Setup
 
@@ -71,6 +74,21 @@ class Contest:
     dry_run: bool = False  # then nothing is kept, fetched or built
 
     # Reading
+
+    def enrolled(self) -> "Contest":
+        """With one entrant for each person, named by their key. Raises UsageError."""
+        history, config = self.history, self.config
+        # An alias lasts only in a results folder.
+        lasting = history.folder is not None
+        config, warnings = enrol(config, history.course(), history.names(), aliases=lasting)
+        for warning in warnings:
+            self.display.warn(warning)
+        if config.starter:
+            self._keep(starter := read_starter(config.starter))
+            course = replace(config.course, starter=starter.digest)
+            config = dataclasses.replace(config, course=course)
+        display = RealNames(self.display, config.course)
+        return dataclasses.replace(self, config=config, display=display)
 
     def read(self, argument: str) -> Bot:
         """Raises UsageError if there is no such bot, and SubmissionError if it is broken."""
@@ -125,7 +143,7 @@ class Contest:
         """The set-up as far as it is known without asking any machine."""
         config = self.config
         conditions = Conditions(seed, config.rules, config.limits, sandbox)
-        hidden = [*private, *field.paths, *filter(None, [config.path])]
+        hidden = [*private, *field.paths, *config.private, *filter(None, [config.path])]
         programs = [bot.program for bot in field.bots]
         host = HostSettings(
             sandbox=sandbox,

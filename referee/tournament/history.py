@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from msgspec.structs import replace
 
 from referee.bots.bot import Bot, Excluded, Program
+from referee.results.people import Course
 from referee.results.plan import Conditions, Format, Kept, Pace, Plan
 from referee.results.store.reader import Store
 
@@ -19,6 +20,13 @@ class History:
             self._outlines.insert(0, replace(self.latest, matches=[]))
         self.runs = len(self._outlines)
         self.played = store.played() if store else set()
+
+    def course(self) -> Course:
+        return self._store.course() if self._store else Course()
+
+    def names(self) -> set[str]:
+        """Of every entry of every run."""
+        return {each.name for plan in self._outlines for each in plan.bots + plan.excluded}
 
     def is_carrying_out(self, order: Callable[[Plan], object]) -> bool:
         """Whether the latest run changed this part of the plan, and is unfinished.

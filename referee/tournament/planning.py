@@ -86,7 +86,7 @@ def plan_without_matches(setup: Setup, admitted: Admitted) -> Plan:
         plan_without_bots(setup.config),
         conditions=setup.conditions,
         bots=admitted.bots,
-        excluded=admitted.excluded,
+        excluded=sorted([*admitted.excluded, *setup.config.absent], key=lambda left: left.name),
         paces=admitted.paces,
         kept=admitted.kept,
         unguarded=setup.unguarded,

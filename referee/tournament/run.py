@@ -1,5 +1,6 @@
 """A run: admit the field, store a plan, and play what is missing."""
 
+import dataclasses
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from referee.match.result import MatchProgress
 from referee.match.spec import MatchSpec
 from referee.match.workers.schedules import FixedSchedule
 from referee.results.naming import derive_key, spec_of
+from referee.results.people import Course
 from referee.results.plan import Kind, Plan, PlannedMatch, place_in_plan
 from referee.results.results import Results
 from referee.results.store.reader import Store
@@ -42,6 +44,10 @@ class RunOptions:
     kind: Kind = "tournament"
     started: Callable[[Runner], None] = lambda _: None  # called once the workers are ready
 
+    def by_keys(self, course: Course) -> "RunOptions":
+        """From the names that the organiser typed."""
+        return dataclasses.replace(self, redo=list(map(course.key_of, self.redo)))
+
 
 def run_tournament(
     contest: Contest, store: WritableStore, options: RunOptions, stop: StopSignal
@@ -50,6 +56,7 @@ def run_tournament(
     with runner:
         options.started(runner)
         plan, resumed = _draw_plan(contest, runner, field, options)
+        store.save_course(contest.config.course)
         _carry_out(contest, runner, store, plan, resumed, options.deadline, stop)
 
 

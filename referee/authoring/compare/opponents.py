@@ -32,7 +32,7 @@ def admit(
     Those that the command names need only build. The config's must qualify, as in the contest.
     """
     named = list(map(contest.read, against or (() if contest.config.entrants else USUAL_OPPONENTS)))
-    field = contest.read_field()
+    field = contest.enrolled().read_field()
     with contest.start(seed, field, private) as runner:
         built = runner.build([*own, *named])
         own, named = built[: len(own)], built[len(own) :]

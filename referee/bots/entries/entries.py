@@ -81,12 +81,15 @@ def _check_languages(entry: Entry, languages: Languages, document: Document, ind
 
 def _with_distinct_names(found: list[tuple[int, Entrant]], document: Document) -> list[Entrant]:
     named: dict[str, tuple[int, Entrant]] = {}
+    later: list[Entrant] = []
     found.sort(key=lambda pair: (bool(pair[1].stray), bool(pair[1].spare_name)))
     for index, entrant in found:
         if entrant.mistake:
             document.complain(("bots", index), entrant.mistake)
         elif entrant.name not in named:
             named[entrant.name] = (index, entrant)
+        elif entrant.may_replace(named[entrant.name][1]):
+            later.append(entrant)
         elif not entrant.spare_name:
             _complain_of_clash(document, named[entrant.name], (index, entrant))
         else:
@@ -95,7 +98,7 @@ def _with_distinct_names(found: list[tuple[int, Entrant]], document: Document) -
             holder = named[entrant.name][1].origin
             warning = f"It is not named '{entrant.name}', since '{holder}' is. {_ONE_PERSON}"
             named[name] = index, _renamed(entrant, name, (*entrant.warnings, warning))
-    return [entrant for _, entrant in named.values()]
+    return [entrant for _, entrant in named.values()] + later
 
 
 def _renamed(entrant: Entrant, name: str, warnings: tuple[str, ...]) -> Entrant:

@@ -82,7 +82,13 @@ def _to_format_2(database: Connection) -> None:
 
 def _to_format_3(database: Connection) -> None:
     """Its plans have fields that an earlier release would pass over in silence."""
-    _execute(database, "ALTER TABLE matches ADD checksum INTEGER")
+    _execute(
+        database,
+        """
+        ALTER TABLE matches ADD checksum INTEGER;
+        CREATE TABLE course (packed BLOB NOT NULL)
+        """,
+    )
 
 
 _UPDATERS = (_to_format_1, _to_format_2, _to_format_3)

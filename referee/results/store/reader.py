@@ -2,7 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -14,6 +15,7 @@ from referee.match.game_record import GameRecord, Usage
 from referee.match.public_game import public_hash
 from referee.match.result import TALLY_VERSION, SeatedMatch, decode_game, split_games
 from referee.match.tally import Outcomes, SeatTally
+from referee.results.people import Course, renamed
 from referee.results.plan import Plan
 from referee.results.store.database import (
     DamageError,
@@ -34,6 +36,7 @@ class Store:
 
     def __init__(self, folder: Path, connection: sqlite3.Connection | None = None) -> None:
         self.folder = folder
+        self.names: Mapping[str, str] = {}  # by which its plans show the bots, by key
         self._connection = connection or connect_to_read(folder)
 
     def __enter__(self) -> Self:
@@ -44,6 +47,20 @@ class Store:
 
     def close(self) -> None:
         self._connection.close()
+
+    def showing(self, names: Mapping[str, str]) -> Self:
+        """The same open file, under other `names`."""
+        shown = copy(self)
+        shown.names = names
+        return shown
+
+    def course(self) -> Course:
+        if format_of(self._connection, self.folder) >= 3:
+            for (packed,) in self._rows("SELECT packed FROM course"):
+                return self._decode(packed, Course)
+        # What one match took of the machine never changes, and is in nothing that is published.
+        first = self._rows("SELECT usage, seals FROM matches ORDER BY rowid LIMIT 1")
+        return Course.of_earlier_format(self.showing({}).plans(), repr(first).encode())
 
     def secret_seed(self) -> str:
         return str(self._one("secret seed", "SELECT seed FROM secret"))
@@ -71,7 +88,7 @@ class Store:
             row = self._row(f"plan of run {run}", query, run)
             with explained(self.folder):
                 plan = unpack_plan(plan, row["plan"], row.get("format", 1))
-            yield plan
+            yield renamed(plan, self.names) if self.names else plan
 
     def progress(self, run: int) -> int:
         """How many of its matches the run knew to be stored, so that a loss can be told."""

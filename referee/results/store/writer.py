@@ -14,6 +14,7 @@ from msgspec.msgpack import encode
 from referee.bots.bot import Bot
 from referee.match.result import TALLY_VERSION, MatchResult
 from referee.match.tally import SeatTally
+from referee.results.people import Course
 from referee.results.plan import Plan
 from referee.results.store.database import close_written, connect_to_write, explained, lock_for_run
 from referee.results.store.formats import FORMAT_VERSION, checksum, seats_column
@@ -68,6 +69,10 @@ class WritableStore(Store):
     def add_source(self, digest: str, archive: bytes) -> None:
         with self._transaction() as database:
             database.execute("INSERT OR IGNORE INTO sources VALUES (?, ?)", (digest, archive))
+
+    def save_course(self, course: Course) -> None:
+        with self._transaction() as database:
+            database.execute("REPLACE INTO course (rowid, packed) VALUES (1, ?)", [encode(course)])
 
     def add_plan(self, plan: Plan) -> int:
         """Returns the new run's number."""

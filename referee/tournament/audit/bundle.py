@@ -19,7 +19,7 @@ from referee.results.public_plan import PublicPlan, as_plan, format_1_digest
 from referee.results.results import Results
 from referee.results.store.database import FILE_NAME
 from referee.sandbox.limits import MB
-from referee.text import size
+from referee.text import count, size
 
 VERSION = 1
 BUNDLE = "audit.zip"  # its name in a report
@@ -62,6 +62,13 @@ def write_bundle(results: Results, path: Path, advance: Callable[[], None] = lam
         )
     if not results.plan.matches:
         raise UsageError(f"Run {results.run} has no matches yet, so there is nothing to audit.")
+    if exposed := results.course.exposed_by(results.stored_plan):
+        raise UsageError(
+            f"A bundle cannot hide the real names of {count(len(exposed), 'entrant')}: their games "
+            "were stored before they had aliases, and the deals follow from the names. Nothing was "
+            "written. To publish the names, set `public_names: real` and run the tournament again, "
+            "which plays nothing. Or play it anew into another folder."
+        )
     _check_replaceable(path)
     plan, store = results.public_plan, results.store
     digest, seals = hashlib.sha256(plan).hexdigest(), None

@@ -96,8 +96,8 @@ def _is_complete(plan: Plan, matches: Sequence[PlannedMatch]) -> bool:
 
 def verify(results: Results, advance: Callable[[], None]) -> Audit:
     """`advance` is called after each played match."""
-    audit = Audit(results.plan)
-    audit.problems += [*_check_names(results.plan), *_check_sources(results)]
+    audit = Audit(results.stored_plan)
+    audit.problems += [*_check_names(audit.plan), *_check_sources(results)]
     _check_losses(results, audit)
     for match in results.played:
         try:

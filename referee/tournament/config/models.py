@@ -26,6 +26,7 @@ from referee.parsing.values import (
 from referee.results.plan import Finals, Scoring
 from referee.sandbox.limits import Limits, SandboxName
 from referee.tournament.config.arena import ArenaOptions
+from referee.tournament.config.grading import GradingSection
 from referee.tournament.config.languages import LanguagesSection, existing_path
 from referee.tournament.config.packages import Packages
 from referee.valepaska.game.cards import Rank
@@ -152,6 +153,7 @@ _SECTIONS: dict[str, type[Section]] = {
     "docker": DockerOptions,
     "finals": FinalsSection,
     "arena": ArenaOptions,
+    "grading": GradingSection,
     "bots": Entry,
 }
 
@@ -210,6 +212,16 @@ class ConfigFile(Section):
     """What Docker builds may do."""
     arena: ArenaOptions = ArenaOptions()
     """The deadline and the limits on uploads, for `referee serve`."""
+    roster: Text | None = None
+    """The class list: Moodle's worksheet, Canvas's gradebook, or a CSV with a column of names."""
+    public_names: Annotated[str, choice(("alias", "real"))] = "alias"
+    """How the public knows those whom a course platform or the roster names. Default: alias."""
+    disqualify: Annotated[list[Name], one_or_many()] = Field(default=[])
+    """Those who do not play, and keep their rows."""
+    starter: Text | None = None
+    """Your own skeleton. It goes in the handout, and its code does not make a copy."""
+    grading: GradingSection | None = None
+    """The points that `referee grades` gives."""
     bots: Annotated[list[Entry], one_or_many()] = Field(default=[])
     """The field. A tournament needs at least three bots."""
 

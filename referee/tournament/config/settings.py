@@ -3,22 +3,26 @@
 import os
 import stat
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from pydantic import ValidationError
 
 from referee import text
+from referee.bots.bot import Excluded
 from referee.bots.dependencies.packages import PackageSettings
 from referee.bots.entries.entries import Entrant, Entry, list_entrants
 from referee.bots.entries.entry import SAMPLE_PREFIX
-from referee.bots.entries.paths import nfc
+from referee.bots.entries.paths import locate, nfc
+from referee.bots.entries.roster import Roster, read_roster
+from referee.bots.entries.source import Source, read_source
 from referee.bots.languages.known import languages_with
 from referee.bots.languages.settings import LanguageSettings
 from referee.bots.sample_bots import sample_folders
-from referee.errors import UsageError
+from referee.errors import SubmissionError, UsageError
 from referee.parsing.document import Document
+from referee.results.people import Course, Grading
 from referee.results.plan import Finals, Scoring
 from referee.sandbox.limits import Limits, SandboxName
 from referee.tournament.config.arena import ArenaOptions
@@ -26,7 +30,7 @@ from referee.tournament.config.languages import resolve_languages
 from referee.tournament.config.models import ConfigFile
 from referee.valepaska.game.rules import TABLE_SIZES, Rules
 
-__all__ = ["Config", "ConfigFile", "default_config", "load_config"]
+__all__ = ["Config", "ConfigFile", "default_config", "load_config", "read_starter"]
 
 MAX_BYTES = 256 * 1024
 MAX_ENTRIES = 2_000
@@ -58,16 +62,28 @@ class Config:
     packages: PackageSettings
     entrants: tuple[Entrant, ...]
     arena: ArenaOptions
+    roster: Roster | None
+    real_names: bool
+    disqualify: tuple[str, ...]
+    starter: Path | None
+    grading: Grading | None
+    # From `Contest.enrolled`, which also leaves one entrant for each person, named by their key.
+    course: Course = Course()  # noqa: RUF009
+    absent: tuple[Excluded, ...] = ()  # those who sent nothing, or are disqualified
+    private: tuple[Path, ...] = ()  # the roster and the downloads, also those that are replaced
 
 
 def default_config() -> Config:
     return _resolve(ConfigFile(), None, [])
 
 
-def load_config(path: Path, *, need_bots: bool = True, whole_field: bool = True) -> Config:
+def load_config(
+    path: Path, *, need_bots: bool = True, need_roster: bool = False, whole_field: bool = True
+) -> Config:
     """Raises UsageError with every mistake, a line each. Without `need_bots`, `bots` is ignored.
 
-    Without `whole_field` more bots are to come, so these need not fill a table.
+    So is `roster`, unless it is needed. Without `whole_field` more bots are to come, so these need
+    not fill a table.
     """
     document = Document(str(path), _read(path), MAX_BYTES)
     if document.data is None:
@@ -76,18 +92,38 @@ def load_config(path: Path, *, need_bots: bool = True, whole_field: bool = True)
     if not need_bots:
         document.data.pop("bots", None)
     file = ConfigFile.read(document, path.parent)
-    entrants = []
+    entrants, listed, roster = [], None, None
+    if file and (need_bots or need_roster):
+        listed = _locate("roster", file.roster, path, document)
+        roster = read_roster(listed) if listed else None
+    starter = _locate("starter", file.starter if file else None, path, document)
     if need_bots:
         entries = _sound_entries(document, document.data.get("bots"))
         languages = languages_with(resolve_languages(file.languages) if file else {})
-        entrants = list_entrants(entries, document, path, languages)
+        entrants = list_entrants(entries, document, path, languages, roster.rows if roster else ())
         # After any other mistake, the count may be short only because of it.
         if whole_field and file is not None and not document.report():
             _check_field_size(file, entrants, document)
             _check_baseline(file, entrants, document)
     if file is None or document.report():
         raise UsageError(document.report())
-    return _resolve(file, path, entrants)
+    config = _resolve(file, path, entrants)
+    return replace(config, roster=roster, starter=starter, private=(listed,) if listed else ())
+
+
+def read_starter(path: Path) -> Source:
+    try:
+        return read_source(path)
+    except SubmissionError as error:
+        raise UsageError(text.one_line(f"starter: {path}: {error}")) from None
+
+
+def _locate(key: str, written: str | None, config: Path, document: Document) -> Path | None:
+    try:
+        return locate(written, config.parent) if written else None
+    except ValueError as error:
+        document.complain((key,), str(error))
+        return None
 
 
 def _read(path: Path) -> bytes:
@@ -138,6 +174,9 @@ def _check_field_size(file: ConfigFile, entrants: list[Entrant], document: Docum
 
 
 def _check_baseline(file: ConfigFile, entrants: list[Entrant], document: Document) -> None:
+    if file.grading and not file.grading.ratings and file.baseline is None:
+        message = "`better`, `undecided` and `worse` need a `baseline`. Name one, or use `ratings`."
+        document.complain(("grading",), message)
     names = [entrant.name for entrant in entrants]
     if file.baseline is None or (name := nfc(file.baseline)) in names:
         return
@@ -171,4 +210,9 @@ def _resolve(file: ConfigFile, path: Path | None, entrants: list[Entrant]) -> Co
         packages=PackageSettings(fetch=file.fetch_dependencies, wanted=file.packages.resolve()),
         entrants=tuple(entrants),
         arena=file.arena,
+        roster=None,
+        real_names=file.public_names == "real",
+        disqualify=tuple(file.disqualify),
+        starter=None,
+        grading=file.grading.resolve() if file.grading else None,
     )

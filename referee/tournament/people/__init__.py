@@ -1,0 +1,1 @@
+"""Who is who in a roster, in each download, and in earlier runs."""
