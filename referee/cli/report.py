@@ -50,7 +50,7 @@ def report(
     from referee.tournament.seeds import note_revealed
 
     display = ConsoleDisplay()
-    with open_results(folder, run) as results:
+    with open_results(folder, run, public=not private) as results:
         written = write_report(
             results,
             replays=replays,
@@ -90,7 +90,7 @@ def replay(
 
     if private and html is None:
         raise UsageError("--private goes with --html. In the terminal, notes are always shown.")
-    with open_results(folder, run) as results:
+    with open_results(folder, run, public=html is not None and not private) as results:
         stored = results.find_game(game)
         if seat is not None:
             stored.check_seat(seat)

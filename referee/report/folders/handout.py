@@ -10,7 +10,7 @@ from referee.bots.sample_bots import sample_folders
 from referee.report.site.contest import contest_yaml, terms
 from referee.results.plan import Plan
 from referee.text import listing
-from referee.tournament.config.settings import Config
+from referee.tournament.config.settings import Config, read_starter
 from referee.tournament.planning import plan_without_bots
 
 _PACKAGE = Path(__file__).resolve().parents[2]
@@ -29,10 +29,10 @@ You write a bot that plays Valepaska, a bluffing card game, at tables of {sizes}
 
 ## Start
 
-Copy the starter for your language. It plays as it is.
+{start}
 
 ```sh
-cp -r starters/python my-bot
+cp -r {starter} my-bot
 ```
 
 There are starters for {starters}.
@@ -70,19 +70,26 @@ Where the other pages give a default, these hold instead.
 def handout_files(config: Config) -> dict[str, bytes]:
     """By relative path."""
     plan = plan_without_bots(config)
-    texts = {"README.md": _first_page(plan), "contest.yaml": contest_yaml(plan)}
+    texts = {"README.md": _first_page(plan, config), "contest.yaml": contest_yaml(plan)}
     texts |= {place: _page(name) for name, place in _PLACES.items()}
     files = {path: text.encode() for path, text in texts.items()}
     for key, language in LANGUAGES.items():
         if language.template:
             starter = read_source(sample_folders()[language.template]).files
             files |= {f"starters/{key}/{name}": file.content for name, file in starter.items()}
+    if config.starter:
+        own = read_starter(config.starter).files
+        files |= {f"starter/{name}": file.content for name, file in own.items()}
     return files
 
 
-def _first_page(plan: Plan) -> str:
+def _first_page(plan: Plan, config: Config) -> str:
     page = _FIRST_PAGE.format(
         name=re.sub(r"[\\`*_\[\]<>&#|~]", r"\\\g<0>", plan.name),
+        start="Copy your organiser's skeleton, or else the starter for your language."
+        if config.starter
+        else "Copy the starter for your language. It plays as it is.",
+        starter="starter" if config.starter else "starters/python",
         sizes=listing(plan.format.table_sizes, "or"),
         starters=listing(language.title for language in LANGUAGES.values() if language.template),
         version=plan.referee_version,

@@ -1,8 +1,8 @@
 """A run's standings and counts. `board_text` and `board_data` write them out."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from referee.errors import UsageError
@@ -45,6 +45,7 @@ class Leaderboard:
     since: "Leaderboard | None" = None  # the run that changes are counted from
     with_excluded: bool = False  # whether those left out are printed as rows
     provisional: Collection[str] = ()  # the bots whose ratings rest on little so far
+    aliases: Mapping[str, str] = field(default_factory=dict)  # by name, if it has real names
 
     @classmethod
     def read(
@@ -57,7 +58,9 @@ class Leaderboard:
             )
         board = cls.of(results.plan, results.outcomes(), players, results.outcomes(final=True))
         earlier = None if since is None else cls.read(Results(results.store, since), players)
-        return replace(board, run=results.run, runs=results.runs, since=earlier)
+        return replace(
+            board, run=results.run, runs=results.runs, since=earlier, aliases=results.aliases
+        )
 
     @classmethod
     def of(

@@ -56,7 +56,9 @@ def _finals_data(board: Leaderboard) -> dict[str, Any] | None:
         "matches": final.matches,
         "planned_matches": final.planned_matches,
         "games": final.games,
-        "bots": [_picked(row, _FIGURES) for row in board.rows_of(final.standings)],
+        "bots": _with_aliases(
+            board, [_picked(row, _FIGURES) for row in board.rows_of(final.standings)]
+        ),
         "fillers": [board.plan.bots[bot].name for bot in finals.fillers],
     }
 
@@ -78,7 +80,12 @@ def _rows(board: Leaderboard, *, for_csv: bool) -> list[dict[str, Any]]:
             blank | entry(left) | {"name": left.name, "reason": left.summary}
             for left in board.plan.excluded
         )
-    return rows
+    return _with_aliases(board, rows)
+
+
+def _with_aliases(board: Leaderboard, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    aliases = board.aliases
+    return [row | {"alias": aliases.get(row["name"])} for row in rows] if aliases else rows
 
 
 def _picked(row: Row, keys: Iterable[str]) -> dict[str, Any]:

@@ -41,6 +41,8 @@ def tables(board: Leaderboard) -> Iterator[TextTable]:
     ]
     for left in board.plan.excluded if board.with_excluded else ():
         rows.append({"#": f"{NOTHING} ", "Bot": one_line(left.name), "95% range": "left out"})
+    for cells in rows if board.aliases else ():
+        cells["Alias"] = board.aliases.get(cells["Bot"], "")
     yield TextTable("Round robin" if board.plan.finals else "", rows)
 
 

@@ -37,7 +37,7 @@ def leaderboard_table(board: Leaderboard, width: int) -> RenderableType:
 def _table(text: TextTable, title: str, width: int) -> Table:
     table, headings = bare_table(title), _fitting(text, width)
     for heading in headings:
-        if heading == "Bot":
+        if heading in ("Bot", "Alias"):
             table.add_column(heading, overflow="fold")
         else:
             table.add_column(heading, justify="left" if heading == "#" else "right", no_wrap=True)

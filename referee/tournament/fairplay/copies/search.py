@@ -39,7 +39,9 @@ _ALL_THROUGH = 0.9  # of each entry
 _MOSTLY = 0.6  # of the shorter one
 _COMMON = 5, 0.25  # so many different entries, and this share of those in a language
 
+_OWN = "starter"  # the config's
 _STARTERS = {each.template: each.title for each in LANGUAGES.values() if each.template}
+_STARTERS[_OWN] = "organiser's"
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,9 @@ def find_copies(results: Results) -> Copies:
             played[entry.origin.removeprefix(SAMPLE_PREFIX)] = passages_of(code)
         else:
             codes[entry] = code
+    with stored_files(results.store, Submitted(_OWN, "", None, results.course.starter)) as files:
+        if files:
+            played[_OWN] = passages_of(reader.read(files, ""))
     return compare_code(codes, reader, played)
 
 
