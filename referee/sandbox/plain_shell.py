@@ -77,7 +77,9 @@ def _find(word: str, folder: str, path: str) -> str:
         plain = os.path.normpath(os.path.join(folder, word))
         places = [f"{plain}.exe", plain]
     else:  # the referee's own scripts for tools come first on the path, and have no ending
-        places = [os.path.join(path.partition(os.pathsep)[0], word), find_program(word, path) or ""]
+        ours = Path(path.partition(os.pathsep)[0], word)
+        is_ours = ours.is_file() and ours.read_bytes().startswith(b"#!/bin/sh\nexec ")
+        places = [str(ours) if is_ours else find_program(word, path) or ""]
     for place in filter(os.path.isfile, places):
         return place
     raise FileNotFoundError(word)

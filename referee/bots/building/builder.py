@@ -27,6 +27,7 @@ from referee.sandbox.base import Caps, Confined, Launch, Sandbox
 from referee.sandbox.choose import open_sandbox
 from referee.sandbox.limits import Limits
 from referee.sandbox.scratch import remove_folder
+from referee.sandbox.systems import system
 
 __all__ = ["Builder", "Built", "MissingSourceError"]
 
@@ -208,7 +209,10 @@ class Builder:
     def _run_build(self, program: Program, supply: Supply, launch: Launch, limits: Limits) -> None:
         assert program.build is not None and launch.folder is not None
         folder, caps = launch.folder, build_caps(limits)
-        launch = replace(launch, command=("/bin/sh", "-c", program.build), caps=caps, building=True)
+        script, language = program.build, self._languages.get(program.language or "")
+        if language and language.without_shell and not system.HAS_SHELL:
+            script = language.without_shell(script, folder, self.toolchains.programs)
+        launch = replace(launch, command=("/bin/sh", "-c", script), caps=caps, building=True)
         if not self.uses_docker(program):
             launch = self.toolchains.prepare(launch, program)
         launch = with_rules_kit(supply.attach(launch), supply)

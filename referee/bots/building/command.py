@@ -1,11 +1,9 @@
 """Running a build command in a sandbox, and making its folder fit to play from."""
 
 import os
-import select
 import stat
 from contextlib import suppress
 from pathlib import Path
-from time import monotonic_ns
 
 from referee.bots.building.inventory import Inventory
 from referee.bots.languages.common.files import is_program
@@ -17,6 +15,7 @@ from referee.sandbox.log import Log
 from referee.sandbox.scratch import walk
 from referee.sandbox.shortage import check_complaints
 from referee.sandbox.stopwatch import MS, Stopwatch
+from referee.sandbox.systems import monotonic_ns, system
 from referee.text import duration
 
 _LAP_MS = 50
@@ -39,9 +38,8 @@ def run_build(sandbox: Sandbox, launch: Launch, seconds: float) -> None:
     confined = sandbox.start(launch)
     logs = {confined.stdout: Log(), confined.stderr: Log()}
     try:
+        confined.unblock_pipes()
         confined.close_input()
-        for pipe in logs:
-            os.set_blocking(pipe, False)
         failure = _follow(confined, launch.caps, logs, seconds)
         status, breach = confined.exit_status(0), failure and confined.breach()
     finally:
@@ -62,9 +60,9 @@ def run_build(sandbox: Sandbox, launch: Launch, seconds: float) -> None:
 
 
 def _follow(confined: Confined, caps: Caps, logs: dict[int, Log], seconds: float) -> str | None:
-    poller = select.poll()
+    poller = system.poller()
     for pipe in logs:
-        poller.register(pipe, select.POLLIN)
+        poller.register(pipe, system.READABLE)
     open_pipes = len(logs)
     due = started = monotonic_ns()
     stopwatch = Stopwatch(confined, started, _LAP_MS, round(seconds * 1000))

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 from dataclasses import dataclass, replace
@@ -14,6 +13,7 @@ from referee.bots.languages.language import Tool
 from referee.sandbox.base import SYSTEM_PATH
 from referee.sandbox.exposure import SYSTEM_FOLDERS, is_within
 from referee.sandbox.host import find_program
+from referee.sandbox.systems import system
 
 
 @dataclass(frozen=True)
@@ -52,16 +52,18 @@ def is_system(path: str) -> bool:
 
 
 def _candidates(tool: Tool) -> list[str | None]:
-    own, system = find_program(tool.name), shutil.which(tool.name, path=SYSTEM_PATH)
-    if own is None or own == system:
-        return [system]
+    own, systems = find_program(tool.name), find_program(tool.name, SYSTEM_PATH)
+    if own is None or own == systems:
+        return [systems]
     # A shim that cannot be asked what it stands for would not work in a sandbox.
     is_shim = os.path.basename(os.path.dirname(own)) == "shims" and not tool.question
-    return [system, own] if is_shim or tool in BUILD_TOOLS else [own, system]
+    return [systems, own] if is_shim or tool in BUILD_TOOLS else [own, systems]
 
 
 def _follow(tool: Tool, program: str) -> tuple[str, list[str]] | None:
     """The real program, and the folders that it needs."""
+    if system.KEEPS_ENVIRONMENT:
+        return program, []
     if not tool.always_ask and is_system(program) and is_system(os.path.realpath(program)):
         return program, []
     if tool.question:
@@ -85,7 +87,7 @@ def _follow(tool: Tool, program: str) -> tuple[str, list[str]] | None:
 def _installed(tool: Tool, program: str, roots: list[str]) -> Installed:
     programs = dict.fromkeys((tool.name, *tool.synonyms), program)
     for name in tool.beside:
-        if beside := shutil.which(name, path=f"{os.path.dirname(program)}:{SYSTEM_PATH}"):
+        if beside := find_program(name, os.pathsep.join((os.path.dirname(program), SYSTEM_PATH))):
             programs[name] = beside
     readable = [shown for root in roots for shown in _shown_for(root, program)]
     readable += [path for pattern in tool.settings for path in glob(pattern)]

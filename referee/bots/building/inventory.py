@@ -1,13 +1,13 @@
 """Noticing that a build or its toolchain was deleted while it was in use."""
 
 import os
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
 from referee.errors import HostError
 from referee.sandbox.base import SYSTEM_PATH, Launch
 from referee.sandbox.exposure import SYSTEM_FOLDERS, is_within
+from referee.sandbox.host import find_program
 from referee.sandbox.scratch import remove_folder, walk
 
 
@@ -18,9 +18,9 @@ class Inventory:
         """The files in its folder count only if it cannot delete them itself."""
         needs = [*launch.readable, *([str(launch.folder)] if launch.folder else [])]
         if launch.image is None:
-            path = ":".join((*launch.path, SYSTEM_PATH))
+            path = os.pathsep.join((*launch.path, SYSTEM_PATH))
             names = (*launch.command[:1], *tools)
-            found = filter(None, (shutil.which(name, path=path) for name in names))
+            found = filter(None, (find_program(name, path) for name in names))
             # A command may name any path, such as one in /proc that comes and goes.
             shown = (*SYSTEM_FOLDERS, *launch.readable, *launch.path)
             needs += [

@@ -5,6 +5,7 @@ All other bots start exactly as they would without it.
 """
 
 import hashlib
+import os
 import re
 from dataclasses import replace
 from functools import cache
@@ -28,7 +29,7 @@ def with_rules_kit(launch: Launch, supply: Supply) -> Launch:
         return launch
     folder = str(_installed(supply, launch.image))
     earlier = dict(launch.variables).get("PYTHONPATH") or _python_path_of(launch.image)
-    launch = with_variables(launch, PYTHONPATH=f"{folder}:{earlier}" if earlier else folder)
+    launch = with_variables(launch, PYTHONPATH=os.pathsep.join(filter(None, (folder, earlier))))
     return replace(launch, readable=(*launch.readable, folder))
 
 
@@ -62,7 +63,7 @@ def _installed(supply: Supply, image: str | None) -> Path:
 def _files() -> dict[str, bytes]:
     patterns = ("__init__.py", "valepaska/*.py", "valepaska/game/*.py")
     paths = sorted(path for pattern in patterns for path in _PACKAGE.glob(pattern))
-    files = {str(path.relative_to(_PACKAGE)): path.read_bytes() for path in paths}
+    files = {path.relative_to(_PACKAGE).as_posix(): path.read_bytes() for path in paths}
     files["valepaska/game/structs.py"] = files.pop("valepaska/game/stdlib_structs.py")
     return files
 

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import shutil
 import subprocess
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,6 +17,7 @@ from referee.bots.dependencies.fetcher import Target
 from referee.bots.host_settings import HostSettings
 from referee.errors import HostError, SubmissionError
 from referee.sandbox.base import SYSTEM_PATH, Caps, Launch, Sandbox
+from referee.sandbox.host import find_program
 from referee.sandbox.limits import MB
 from referee.sandbox.scratch import remove_folder
 
@@ -93,7 +93,7 @@ class Runtime:
         if self.image:  # one that the image lacks must not look like this machine's failure
             return "python3"
         programs = self.toolchains().programs
-        return programs.get(word) or shutil.which(word, path=SYSTEM_PATH) or programs["python3"]
+        return programs.get(word) or find_program(word, SYSTEM_PATH) or programs["python3"]
 
     def _python_facts(self) -> tuple[str, str]:
         key = self.python, self.image

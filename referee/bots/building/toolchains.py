@@ -7,9 +7,7 @@ import hashlib
 import os
 import re
 import shlex
-import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -22,6 +20,8 @@ from referee.bots.languages.language import Language, Tool
 from referee.bots.languages.settings import LanguageSettings
 from referee.errors import HostError
 from referee.sandbox.base import SYSTEM_PATH, Launch
+from referee.sandbox.host import find_program
+from referee.sandbox.systems import system
 
 RUNTIME_VARIABLES = tuple(item for each in LANGUAGES.values() for item in each.variables.items())
 
@@ -108,19 +108,24 @@ class Toolchains:
             assert installed is not None
             options = installed.options if word == self.programs.tools[word].name else ()
             return (installed.programs[word], *options)
-        python = OTHER_PYTHON.fullmatch(word) and shutil.which(word, path=SYSTEM_PATH)
+        python = OTHER_PYTHON.fullmatch(word) and find_program(word, SYSTEM_PATH)
         if python and python != self.programs.chosen.get("python3"):
-            return (f"{_empty_environment(python, self._cache)}/bin/python3",)
+            return (self._alone(python).programs["python3"],)
         return (word,)
 
     def _installed(self, name: str) -> Installed | None:
         """As bots get it: Python is in an empty virtual environment, unless the config names it."""
         found = self.programs.installed(name)
         if found and "python3" in found.programs and "python3" not in self.programs.chosen:
-            root = _empty_environment(found.programs["python3"], self._cache)
-            programs = {name: f"{root}/bin/{name}" for name in found.programs}
-            return Installed(programs, (*found.readable, str(root)))
+            alone = self._alone(found.programs["python3"])
+            return Installed(alone.programs, (*found.readable, *alone.readable))
         return found
+
+    def _alone(self, python: str) -> Installed:
+        """In a virtual environment without packages. Unlike `-S`, that holds for its children."""
+        python = os.path.realpath(python)
+        root = self._cache / "tools" / hashlib.sha256(os.fsencode(python)).hexdigest()[:16]
+        return Installed(system.empty_environment(python, root), (str(root),))
 
     def show(self, names: Iterable[str]) -> ToolPaths:
         key = tuple(names)
@@ -171,32 +176,16 @@ def _replaced(language: Language, chosen: str) -> str:
     return name if name in names or not names else names[0]
 
 
-def _empty_environment(python: str, cache: Path) -> Path:
-    """A virtual environment without packages. Unlike `-S`, it holds for a bot's own children."""
-    python = os.path.realpath(python)
-    root = cache / "tools" / hashlib.sha256(os.fsencode(python)).hexdigest()[:16]
-    (root / "bin").mkdir(parents=True, exist_ok=True)
-    for folder in (root, root / "bin"):
-        folder.chmod(0o755)
-    for name in ("python", "python3", os.path.basename(python)):
-        with suppress(FileExistsError):
-            (root / "bin" / name).symlink_to(python)
-    settings = f"home = {os.path.dirname(python)}\ninclude-system-site-packages = false\n"
-    if not (root / "pyvenv.cfg").exists():  # a sandbox may be showing this very file
-        write_whole(root / "pyvenv.cfg", os.fsencode(settings), 0o644)
-    return root
-
-
 def _write_shims(programs: dict[str, str], folders: tuple[str, ...], cache: Path) -> list[str]:
     """A folder for the programs that PATH would not find by their short names, if there are any.
 
     They are scripts, since a link to a virtual environment's Python would lose the environment.
     """
-    path = ":".join((*folders, SYSTEM_PATH))
+    path = os.pathsep.join((*folders, SYSTEM_PATH))
     scripts = {
         name: f'#!/bin/sh\nexec {shlex.quote(program)} "$@"\n'
         for name, program in programs.items()
-        if program != shutil.which(name, path=path)
+        if program != find_program(name, path)
     }
     if not scripts:
         return []

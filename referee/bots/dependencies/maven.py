@@ -83,7 +83,7 @@ class Maven(Registry):
             if word in ("-cp", "-classpath") and _JARS not in words[index + 1]:
                 words[index + 1] += f":{_JARS}/*"
         launch = replace(super().attach(launch, folders, files), command=tuple(words))
-        return with_variables(launch, CLASSPATH=f".:{_JARS}/*")
+        return with_variables(launch, CLASSPATH=f".{os.pathsep}{_JARS}/*")
 
     def link(self, build: Path, folders: Sequence[Path]) -> None:
         """A class path has no order here, so two versions of one jar must not meet."""

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from referee.bots.dependencies.fetcher import Fetcher, RefusedError
 from referee.sandbox.scratch import BLOCK
+from referee.sandbox.systems import system
 
 _CLASHING_NAMES = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errno.ENOENT)
 
@@ -51,4 +52,4 @@ def link_programs(tree: Path, place: str) -> None:
                 links.mkdir(exist_ok=True)
                 if not os.path.lexists(link):
                     program.chmod(0o755)
-                    link.symlink_to(os.path.relpath(program, links))
+                    system.link(link, os.path.relpath(program, links))

@@ -1,5 +1,6 @@
 """Python's packages, by way of uv. Only wheels, since a source package runs its setup.py."""
 
+import os
 import platform
 import sys
 from collections.abc import Sequence
@@ -68,7 +69,7 @@ class Python(Registry):
 
     def attach(self, launch: Launch, folders: Sequence[Path], files: Files) -> Launch:
         earlier = dict(launch.variables).get("PYTHONPATH")
-        path = ":".join(map(str, [earlier, *folders] if earlier else folders))
+        path = os.pathsep.join(map(str, [earlier, *folders] if earlier else folders))
         return with_variables(super().attach(launch, folders, files), PYTHONPATH=path)
 
     def narrowed(self, wanted: Package, pins: Packages) -> Package:

@@ -12,6 +12,7 @@ from referee.bots.dependencies.fetcher import Fetcher
 from referee.bots.dependencies.manifests import Files, Needs
 from referee.bots.dependencies.packages import Package
 from referee.sandbox.base import Launch
+from referee.sandbox.systems import system
 
 Packages = Sequence[Package]
 
@@ -83,4 +84,4 @@ def link_into(build: Path, place: str, target: Path) -> None:
         return
     if not (link.is_symlink() or link.exists()):
         link.parent.mkdir(parents=True, exist_ok=True)
-        link.symlink_to(target)
+        system.link(link, target)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from referee.bots.entries import paths
 from referee.bots.entries.unpacking import archives
 from referee.bots.languages.common.files import is_program
 from referee.bots.languages.known import Languages
+from referee.sandbox.systems import system
 
 # No name has ever kept one of these. Any other ending stays on a file that runs without it.
 _ALWAYS_DROPPED = re.compile(r"\.(py|[mc]?js|c|cpp|cc|java|go|rs|zip|jar|sh)$", re.I)
@@ -93,10 +93,5 @@ def time_limit(seconds: float, message: str) -> Iterator[None]:
     def expire(*_: object) -> None:
         raise TimeoutError(message)
 
-    previous = signal.signal(signal.SIGVTALRM, expire)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
-    try:
+    with system.cpu_time_limit(seconds, expire):
         yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, previous)

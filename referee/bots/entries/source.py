@@ -18,6 +18,7 @@ from referee.bots.entries.unpacking import links, listing, uploads, zips
 from referee.bots.entries.unpacking.listing import Link, Listing, Parts, Stored
 from referee.bots.languages.common.files import is_program, is_script
 from referee.errors import SubmissionError
+from referee.sandbox.systems import NAME, system
 
 
 @dataclass(frozen=True)
@@ -67,17 +68,28 @@ def source_of(contents: uploads.Contents | SubmissionError) -> Source:
 
 
 def unpack(archive: bytes, folder: Path) -> None:
-    """Write an archive's files into `folder`. Raises ValueError if the archive is damaged."""
+    """Write an archive's files into `folder`. Raises ValueError if the archive is damaged.
+
+    Raises SubmissionError for names that this system cannot have.
+    """
     # Names are written as UTF-8 whatever the locale.
     files = {os.fsdecode(name.encode()): file for name, file in _open(archive).items()}
+    for name in files:
+        if any(map(system.is_forbidden, name.split("/"))):
+            raise SubmissionError(f"{NAME} forbids the name {listing.show((name,))}. Rename it.")
     folder.mkdir(parents=True, exist_ok=True)
     for relative in sorted({parent for name in files for parent in Path(name).parents}):
         (folder / relative).mkdir(exist_ok=True)
         (folder / relative).chmod(0o755)
     # Links last, so that nothing is written through one where the disk ignores case.
     for name, file in sorted(files.items(), key=lambda item: item[1].is_link):
+        if os.path.lexists(folder / name):
+            raise SubmissionError(
+                f"this disk cannot tell {listing.show((name,))} from another of its files, "
+                "whose name differs only in case. Rename one."
+            )
         if file.is_link:
-            (folder / name).symlink_to(os.fsdecode(file.content))
+            system.link(folder / name, os.fsdecode(file.content))
         else:
             (folder / name).write_bytes(file.content)
             (folder / name).chmod(file.mode)
@@ -120,6 +132,7 @@ def _pack(files: Mapping[str, File]) -> bytes:
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, file in sorted(files.items()):
             info = zipfile.ZipInfo(name)  # dated 1980
+            info.create_system = 3  # Unix, wherever it is made
             info.external_attr = (file.mode if file.is_link else stat.S_IFREG | file.mode) << 16
             archive.writestr(info, file.content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()

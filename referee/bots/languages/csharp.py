@@ -2,11 +2,16 @@
 
 import posixpath
 import re
+import shlex
+import shutil
+from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from referee.bots.languages.common.recipes import follow, source_sets
 from referee.bots.languages.common.tree import Tree, the_one
 from referee.bots.languages.language import OPENSSL, Commands, Language, Recipe, Tool
+from referee.errors import SubmissionError
 
 _USINGS = "'' .Collections.Generic .IO .Linq .Threading .Threading.Tasks"
 # The SDK's own compiler, since `dotnet build` starts with NuGet, which hangs in a sandbox.
@@ -53,6 +58,27 @@ def _read_csproj(tree: Tree) -> list[Commands]:
     return [replace(follow(each, tree, main, linked), main=project) for each in ordered]
 
 
+def _without_shell(build: str, folder: Path, tools: Mapping[str, str]) -> str:
+    """The steps of `_CSC` before the compiler's."""
+    before, compiler, options = build.partition('"$sdk/Roslyn/bincore/csc.dll"')
+    if not compiler or not _CSC.startswith(before) or "dotnet" not in tools:
+        return build
+    root = Path(tools["dotnet"]).resolve().parent
+    compilers, libraries = (
+        sorted(root.glob(pattern), key=lambda path: [*map(int, re.findall(r"\d+", str(path)))])
+        for pattern in ("sdk/*/Roslyn/bincore/csc.dll", "packs/Microsoft.NETCore.App.Ref/*/ref/*")
+    )
+    if not (compilers and libraries):
+        raise SubmissionError(".NET is installed without its SDK, which has the compiler")
+    (out := folder / ".build").mkdir(exist_ok=True)
+    usings = (f"global using System{name};" for name in shlex.split(_USINGS))
+    (out / "usings.cs").write_text("".join(usings), "utf-8")
+    references = (f'-r:"{library}"\n' for library in libraries[-1].glob("*.dll"))
+    (out / "libraries").write_text("".join(references), "utf-8")
+    shutil.copy(compilers[-1].with_suffix(".runtimeconfig.json"), out / "bot.runtimeconfig.json")
+    return f"dotnet {shlex.quote(str(compilers[-1]))}{options}"
+
+
 LANGUAGE = Language(
     title="C#",
     aliases=("c#", "cs", "dotnet"),
@@ -64,6 +90,7 @@ LANGUAGE = Language(
     recipes=(_MONO, _DOTNET),
     image="mono:6.12",
     template="csharp",
+    without_shell=_without_shell,
     variables={
         "DOTNET_PROCESSOR_COUNT": "1",
         "DOTNET_EnableDiagnostics": "0",

@@ -9,6 +9,7 @@ from referee.failures import Failure
 from referee.sandbox.base import STACK
 from referee.sandbox.host import stack_limit
 from referee.sandbox.limits import SandboxName
+from referee.sandbox.systems import LINUX
 from referee.text import size
 
 _TOOLS = {
@@ -64,7 +65,7 @@ def known_cause(
             )
         if name in _TOOLS:
             return f"{not_installed(name)}."
-    if sandbox != "docker" and status == 128 + signal.SIGSEGV and stack_limit() < STACK:
+    if sandbox != "docker" and status == 128 + signal.SIGSEGV and stack_limit() < 0.99 * STACK:
         return (
             f"This machine holds the stack to {size(stack_limit())}, where bots are promised "
             f"{size(STACK)}. Start the referee from a shell in which `ulimit -s` was not lowered."
@@ -83,7 +84,7 @@ def not_installed(name: str) -> str:
     if ">=" in name:
         return f"{name.replace('>=', ' ')} or later is not installed on this machine"
     package = package_of(name)
-    cure = f" (on Debian and Ubuntu: apt install {package})" if package else ""
+    cure = f" (on Debian and Ubuntu: apt install {package})" if package and LINUX else ""
     if name in _TOOLS and (maker := _TOOLS[name].comes_with):
         cure = f" (it comes with {maker})"
     return f"{name} is not installed on this machine{cure}"

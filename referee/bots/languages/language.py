@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from referee.failures import Code
@@ -72,6 +73,8 @@ class Language:
     # Every bot gets every language's, since any may start another's runtime.
     variables: Mapping[str, str] = field(default_factory=dict)
     configured: bool = False  # the config gives its recipe
+    # Given a build, its folder and the tools, it does the shell's part, and returns what is left.
+    without_shell: Callable[[str, Path, Mapping[str, str]], str] | None = None
 
     # Its source files. The patterns are sought in their code.
     entry: str = ""  # marks a file at which a program starts

@@ -137,6 +137,24 @@ def cpu_time_limit(seconds: float, expire: Callable[..., None]) -> Iterator[None
 HAS_SHELL = True
 KEEPS_ENVIRONMENT = False  # whether a bot gets the user's variables, so that shims work for it
 
+
+def empty_environment(python: str, root: Path) -> dict[str, str]:
+    """Makes a virtual environment unless it is there. Returns its `python3` and its `python`."""
+    (root / "bin").mkdir(parents=True, exist_ok=True)
+    with lock(root):
+        for folder in (root, root / "bin"):
+            folder.chmod(0o755)
+        for name in ("python", "python3", os.path.basename(python)):
+            with suppress(FileExistsError):
+                (root / "bin" / name).symlink_to(python)
+        said = f"home = {os.path.dirname(python)}\ninclude-system-site-packages = false\n"
+        settings = root / "pyvenv.cfg"
+        if not settings.exists() or settings.read_bytes() != os.fsencode(said):
+            settings.write_bytes(os.fsencode(said))
+            settings.chmod(0o644)
+    return {name: f"{root}/bin/{name}" for name in ("python3", "python")}
+
+
 # Files
 
 PLAIN_READING = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK  # through no link, and from no pipe
@@ -156,6 +174,11 @@ def lock(path: Path, *, shared: bool = False, wait: bool = True) -> Iterator[Non
 
 def user() -> int:
     return os.geteuid()
+
+
+def link(path: Path, target: Path | str) -> None:
+    """A symbolic link, or a copy where only an administrator may make one."""
+    path.symlink_to(target)
 
 
 def size_on_disk(status: os.stat_result) -> int:

@@ -105,6 +105,19 @@ def cpu_time_limit(seconds: float, expire: Callable[..., None]) -> Iterator[None
 HAS_SHELL = False
 KEEPS_ENVIRONMENT = True
 
+
+def empty_environment(python: str, root: Path) -> dict[str, str]:
+    root.mkdir(parents=True, exist_ok=True)
+    program = root / "Scripts" / "python.exe"
+    with lock(root):
+        if not (program.exists() and (root / "pyvenv.cfg").exists()):
+            command = [python, "-I", "-m", "venv", "--without-pip", str(root)]
+            done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+            if done.returncode:
+                raise OSError(done.stderr.decode(errors="replace").strip())
+    return dict.fromkeys(("python3", "python"), str(program))
+
+
 # Files
 
 PLAIN_READING = os.O_RDONLY | os.O_BINARY
@@ -130,6 +143,13 @@ def lock(path: Path, *, shared: bool = False, wait: bool = True) -> Iterator[Non
 
 def user() -> int:
     return 0  # the owner that Python gives for every file
+
+
+def link(path: Path, target: Path | str) -> None:
+    if (real := path.parent / target).is_dir():
+        shutil.copytree(real, path)
+    elif real.exists():
+        shutil.copy(real, path)
 
 
 def size_on_disk(status: os.stat_result) -> int:

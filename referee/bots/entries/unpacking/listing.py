@@ -14,6 +14,7 @@ from referee import text
 from referee.errors import SubmissionError
 from referee.failures import Code, Failure
 from referee.sandbox.limits import MB
+from referee.sandbox.systems import system
 
 MAX_BYTES = 100 * MB
 MAX_FILES = 10_000
@@ -217,7 +218,7 @@ def _list_folder(root: Path) -> Listing:
 def _on_disk(path: Path, size: int) -> Stored:
     def read() -> bytes:
         # The flags matter only if the file was swapped for a link or a pipe after listing.
-        with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as stream:
+        with open(os.open(path, system.PLAIN_READING), "rb") as stream:
             return stream.read(size) or b""
 
     return Stored(size, read)

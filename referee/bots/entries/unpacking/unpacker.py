@@ -5,13 +5,10 @@ process has a limit on both, and cannot write to a file.
 """
 
 import io
-import resource
-import signal
 import stat
 import subprocess
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
 import msgspec
@@ -20,14 +17,16 @@ from referee import text
 from referee.bots.entries.unpacking import listing
 from referee.bots.entries.unpacking.listing import Member
 from referee.errors import HostError, SubmissionError
+from referee.sandbox.base import OUT_OF_CPU
 from referee.sandbox.limits import MB
+from referee.sandbox.systems import system
 from referee.spawn import own_module
 
 MAX_INFLATED = 1024 * MB  # also counts what is left out
 MAX_WHOLE = 300 * MB  # of an archive from which nothing is left out
 _MEMORY = 1536 * MB
 _CPU_SECONDS = 30
-_CRASHES = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE)
+_CRASHES = (6, 7, 8, 10, 11)  # SIGABRT, SIGBUS of Linux, SIGFPE, SIGBUS of macOS, SIGSEGV
 _TOO_COSTLY = "the archive takes too much time or memory to open; send a zip instead"
 
 Unpacked = list[tuple[str, int, bytes]]  # name, mode and content
@@ -41,9 +40,9 @@ def members(title: str, data: bytes, whole: bool = False) -> list[Member]:
         done = subprocess.run(own_module(__name__), input=request, capture_output=True)
     except OSError as error:
         raise HostError(f"Cannot start a process to open an archive: {error}") from error
-    if -done.returncode == signal.SIGXCPU:
+    if (status := system.shell_status(done.returncode)) == OUT_OF_CPU:
         raise SubmissionError(_TOO_COSTLY)
-    if -done.returncode in _CRASHES:
+    if status - 128 in _CRASHES:
         raise SubmissionError(f"the {title} is damaged")
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
@@ -57,14 +56,7 @@ def members(title: str, data: bytes, whole: bool = False) -> list[Member]:
 def main() -> None:
     title, data, whole, seconds = msgspec.msgpack.decode(sys.stdin.buffer.read())
     sys.dont_write_bytecode = True
-    for limit, most in (
-        (resource.RLIMIT_AS, _MEMORY),
-        (resource.RLIMIT_CPU, seconds),
-        (resource.RLIMIT_FSIZE, 0),
-        (resource.RLIMIT_CORE, 0),
-    ):
-        with suppress(ValueError):  # the limit is lower already
-            resource.setrlimit(limit, (most, resource.getrlimit(limit)[1]))
+    system.limit_this_process(_MEMORY, seconds)
     reply: Unpacked | str
     try:
         reply = read(title, data, whole)
