@@ -27,7 +27,7 @@ _SPRINT_SECONDS = 2  # of processor time, after which a long refresh slows to a 
 
 @dataclass
 class Refresh:
-    work: Callable[[Results], None]
+    work: Callable[[Results], bool | None]  # true if it has left some for its next turn
     share: float  # of a core, in the long run
     longest_rest: float = inf
     _done: object = None  # the stamp of the results that it last saw
@@ -41,15 +41,15 @@ class Refresh:
         began, used = monotonic(), process_time()
         try:
             with opened(folder) as store:
-                if store.runs():
-                    self.work(Results(store))
+                unfinished = store.runs() and self.work(Results(store))
         except Exception as error:  # one refresh's trouble must not stop the others
             if self._told != (told := printable(repr(error))):
                 print(f"warning: Some pages are not being updated: {told}", file=sys.stderr)
             self._told, self._due = told, monotonic() + _RETRY_SECONDS
         else:
             rested = began + (process_time() - used) / self.share
-            self._done, self._due = stamp, min(rested, monotonic() + self.longest_rest)
+            self._done = None if unfinished else stamp
+            self._due = min(rested, monotonic() + self.longest_rest)
 
 
 class _Unhurried(Store):

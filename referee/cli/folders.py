@@ -46,28 +46,39 @@ def feedback(
     bot: Annotated[
         str | None, typer.Option("--bot", metavar="NAME", help="Only this entrant's folder.")
     ] = None,
+    no_review: Annotated[
+        bool,
+        typer.Option("--no-review", help="Leave out the reviews, which take about 20 s a bot."),
+    ] = False,
     run: options.Run = None,
 ) -> None:
-    """Write a private folder for each entrant: its page, faults, logs and some lost games."""
+    """Write a private folder for each entrant: its page, review, faults, logs and games."""
     from referee.cli.console import ConsoleDisplay
     from referee.report.folders.feedback import Feedback
     from referee.report.folders.feedback_paths import StoreWithoutPaths
     from referee.report.folders.out_folder import write_folder
+    from referee.report.review.many import review_bots
     from referee.results.results import Results
 
     display = ConsoleDisplay()
     with StoreWithoutPaths(folder) as store:
-        made = Feedback(Results(store, run))
+        made = Feedback(results := Results(store, run))
         names, only = (list(made.folders), "") if bot is None else ([bot], made.folder_of(bot))
 
-        def files() -> Iterator[tuple[str, bytes]]:
-            with display.progress("Writing", len(names), "folder") as advance:
+        def files(reviewed: list[str]) -> Iterator[tuple[str, bytes]]:
+            title, reviews = "Reviewing" if reviewed else "Writing", review_bots(results, reviewed)
+            with display.progress(title, len(names), "folder") as advance:
                 for name in names:
-                    yield from made.files(name)
+                    yield from made.files(name, next(reviews) if name in reviewed else None)
                     advance()
 
-        write_folder(out, "feedback", files(), display.warn, private=True, only=only)
-    display.say(f"Wrote {count(len(names), 'folder')}. Give each entrant only their own.")
+        write_folder(out, "feedback", files([]), display.warn, private=True, only=only)
+        display.say(f"Wrote {count(len(names), 'folder')}. Give each entrant only their own.")
+        playing = {each.name for each in results.plan.bots}
+        if not no_review and (reviewed := [name for name in names if name in playing]):
+            display.say("Each now gets its bot's review. After Ctrl-C, the rest do without.")
+            # What was in the way the first time has been warned of.
+            write_folder(out, "feedback", files(reviewed), lambda _: None, private=True, only=only)
     print(out / only)
 
 

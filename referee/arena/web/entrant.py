@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import FileResponse, HTMLResponse
 
 from referee.arena.people import Person
+from referee.arena.reviewer import FEWEST_GAMES, review_of
 from referee.arena.scores import Seat, Table
 from referee.arena.uploads import Refused
 from referee.arena.web.access import TheEntrant, form_key
@@ -40,6 +41,7 @@ def _own_seat(site: Site, person: Person, match: str) -> tuple[Seat, Table]:
 def home(request: Request, site: TheSite, person: TheEntrant) -> HTMLResponse:
     name, standing = person.name, site.scores.standing()
     uploads, points = site.uploads.of(name), site.scores.points(name)
+    playing = next((upload for upload in uploads if upload.id == person.playing), None)
     try:
         site.uploads.check_may_send(name, site.options.uploads_per_day)
         refusal = ""
@@ -53,7 +55,9 @@ def home(request: Request, site: TheSite, person: TheEntrant) -> HTMLResponse:
         standing=standing,
         has_page=name in dict(site.scores.pages()),
         uploads=uploads,
-        playing=next((upload for upload in uploads if upload.id == person.playing), None),
+        playing=playing,
+        review=playing and review_of(site.scores, name, playing.version),
+        review_from=FEWEST_GAMES,
         queue=[upload.id for upload in site.uploads.waiting() if upload.status == "queued"],
         refusal=refusal,
         uploads_left=site.options.uploads_per_day - len(site.uploads.sent_today(name)),

@@ -17,6 +17,7 @@ from referee.report.folders.feedback_paths import without_paths
 from referee.report.folders.out_folder import safe_names
 from referee.report.leaderboard.details import FaultAt
 from referee.report.narration import describe_fault
+from referee.report.review.findings import Review
 from referee.report.site.build import entrant_pages
 from referee.report.site.chosen_replays import lost
 from referee.report.site.pages import Pages
@@ -30,8 +31,8 @@ _FAULTS = 3  # of each kind
 _LOG_CHARACTERS = 200_000
 
 _GUIDE = {
-    "index.html": "Your bot's page. Open it in a browser.",
-    "replay.html": "Some of its worst games, as its own seat saw them.",
+    "index.html": "Your bot's page, with its costliest habits. Open it in a browser.",
+    "replay.html": "Some of its worst games and costliest moves, as its own seat saw them.",
     "build.txt": "How your entry was read and built, and why it failed if it did.",
     "faults.txt": "Some of its faults of each kind, with the request, its reply and its log.",
     "logs/": "What it wrote to standard error, a file for each match.",
@@ -61,20 +62,23 @@ class Feedback:
             raise UsageError(f"--bot: there is no bot '{one_line(name)}' in these results.{hint}")
         return self.folders[name]
 
-    def files(self, name: str) -> Iterator[tuple[str, bytes]]:
+    def files(self, name: str, review: Review | None = None) -> Iterator[tuple[str, bytes]]:
         """By their paths from the folder that holds everyone's."""
         texts, games, remarks = {"build.txt": _lines(self._build(name))}, [], []
         if name in self._indexes:
             faults = self._faults(name)
             forfeited = [self._game(examples[0]) for examples in faults.values()]
             games = [*forfeited, *self._lost_games(name)] or self._worst_game(name)
+            shown = (finding.examples[0].game for finding in review.findings) if review else ()
+            games += map(self._results.find_game, shown)
+            games = list({game.id: game for game in games}.values())
             if faults:
                 texts["faults.txt"] = _lines(self._describe_faults(name, faults))
             inputs, (logs, more_logs) = dict(self._inputs(name, games)), self._logs(name, games)
             texts |= inputs | logs
             remarks = [*_how_to_feed(inputs), *_MORE_LOGS * more_logs]
         texts["README.txt"] = _lines([*self._guide(name, texts, bool(games)), *remarks])
-        files = dict(entrant_pages(self._site, name, games))
+        files = dict(entrant_pages(self._site, name, games, review))
         files |= {path: text.encode() for path, text in texts.items()}
         return ((f"{self.folders[name]}/{path}", content) for path, content in files.items())
 

@@ -15,7 +15,7 @@ from referee.results.results import Results
 from referee.results.store.database import explained
 from referee.text import count
 
-_MOST_GAMES = 1000
+MOST_GAMES = 1000
 _FEW_GAMES = 300  # with fewer, only a glaring habit is sure
 _EXAMPLES = 3
 
@@ -68,7 +68,7 @@ class Review(Struct, frozen=True):
 
 def review_bot(results: Results, name: str) -> Review:
     games, forfeits = list[SeatedGame](), 0
-    for game in islice(_games(results, name), _MOST_GAMES):
+    for game in islice(_games(results, name), MOST_GAMES):
         if fault_of(game.record, game.seat):
             forfeits += 1
         else:

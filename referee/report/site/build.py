@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from referee.errors import UsageError
 from referee.report.folders.out_folder import write_folder
 from referee.report.leaderboard.board import Leaderboard
+from referee.report.review.findings import Review
 from referee.report.site.audience import ORGANISER, PUBLIC, Audience
 from referee.report.site.chosen_replays import Pick, choose_replays
 from referee.report.site.contest import audit, contest_yaml, scope, verify_command
@@ -102,7 +103,9 @@ def _report_files(
     )
 
 
-def entrant_pages(site: Pages, name: str, games: Iterable[StoredGame]) -> Files:
+def entrant_pages(
+    site: Pages, name: str, games: Iterable[StoredGame], review: Review | None
+) -> Files:
     """An index.html that is the entrant's page, with `games` as its own seat saw them."""
     audience = Audience(author_of=name)
     yield from static_files()
@@ -114,7 +117,7 @@ def entrant_pages(site: Pages, name: str, games: Iterable[StoredGame]) -> Files:
     yield _data(
         "tournament", replace(tournament, links=links, pages=own, games=None, only_bot=name)
     )
-    yield from _bots(site, [name], audience)
+    yield from _bots(site, [name], audience, review)
     yield from _replays(
         stored_replay(site.results, game, audience, game.bots.index(name)) for game in games
     )
@@ -160,10 +163,12 @@ def _write_replays(path: Path, tournament: Tournament, replays: Sequence[Replay]
         raise UsageError(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def _bots(site: Pages, names: Iterable[str], audience: Audience) -> Files:
+def _bots(
+    site: Pages, names: Iterable[str], audience: Audience, review: Review | None = None
+) -> Files:
     yield _data("field", site.field)
     for name in names:
-        yield _data(f"bots/{page_key(name)}", site.bot(name, audience))
+        yield _data(f"bots/{page_key(name)}", site.bot(name, audience, review))
 
 
 def _replays(replays: Iterable[Replay]) -> Files:

@@ -13,6 +13,7 @@ A page loads each piece from `data/NAME.js` (see html.py):
 """
 
 import hashlib
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -26,12 +27,12 @@ from referee.report.leaderboard.board import Leaderboard
 from referee.report.leaderboard.details import BotDetails, FaultAt, gather_details
 from referee.report.leaderboard.details_data import exact_details
 from referee.report.public import public_message, public_reason
+from referee.report.review.findings import Review
 from referee.report.site.audience import Audience
 from referee.report.site.boards import Data, board_data, final_data, since_data
 from referee.report.site.chosen_replays import lost, won
 from referee.report.site.contest import Facts, caveats, contest_yaml, scope, terms
 from referee.report.site.frames import Replay
-from referee.report.site.remarks import Remarks
 from referee.results.results import Results
 from referee.text import printable
 
@@ -139,11 +140,7 @@ class Pages:
             key: {"all": values, "median": median(values or [0])} for key, values in rates.items()
         }
 
-    @cached_property
-    def _remarks(self) -> Remarks:
-        return Remarks(self.details)
-
-    def bot(self, name: str, audience: Audience) -> Data:
+    def bot(self, name: str, audience: Audience, review: Review | None = None) -> Data:
         """The page of one of the `entrants`."""
         board, rows = self.board, self.board.rows
         names = [row.name for row in rows]
@@ -165,7 +162,7 @@ class Pages:
             "kept": kept and _refusal(kept.refused, audience) | {"run": kept.run},
             "above": names[position - 1] if position else None,
             "below": names[position + 1] if position + 1 < len(names) else None,
-            "findings": list(self._remarks.of(details)),
+            "review": self._review(name, review) if audience.may_read(name) else None,
             "details": exact_details(board, row, details) | {"games": details.games},
             "faults": [
                 {
@@ -176,6 +173,17 @@ class Pages:
                 for kind, found in details.faults_by_kind()
             ],
         }
+
+    def _review(self, name: str, review: Review | None) -> Data:
+        """A review takes seconds, so a page that is given none only says how to get it."""
+        if review is None:
+            run = f" --run {self.results.run}" if self.results.runs > 1 else ""
+            return {"command": f"referee review DIR --bot {shlex.quote(name)}{run}"}
+        findings = [
+            (each.sentence, each.evidence, each.better, each.examples[0])
+            for each in review.findings
+        ]
+        return {"summary": review.summary, "findings": findings}
 
     def _fault(self, place: FaultAt, bot: int) -> Fault:
         (record,) = self.results.store.games(place.match.name, [place.game])

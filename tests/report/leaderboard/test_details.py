@@ -6,9 +6,6 @@ from functools import cache
 
 import pytest
 
-from referee.match.tally import SeatTally
-from referee.report.leaderboard.details import BotDetails
-from referee.report.site.remarks import Remarks
 from referee.valepaska.game.moves import Move
 from referee.valepaska.game.rules import Rules
 from referee.valepaska.game.state import Game
@@ -128,19 +125,3 @@ def test_released_columns_keep_their_places(results):
         command = ("leaderboard", results, "--format", "csv", *flags)
         assert referee(*command).stdout.startswith(plain)
         assert referee(*command, "--details").stdout.startswith(plain + details)
-
-
-def test_findings_name_what_stands_out_from_the_median():
-    def bot(**changes):
-        usual = {"caught": 10, "challenges": 30, "right": 20, "picked_up": 90, "decisions": 500}
-        return BotDetails(games=10, tally=SeatTally(time_bins=[500, 0], **usual | changes))
-
-    field = [bot(), bot(), bot(caught=40), bot(challenges=80), bot(challenges=12, right=2)]
-    findings = Remarks(field)
-    assert [[headline for headline, _ in findings.of(bot)] for bot in field] == [
-        [],
-        [],
-        ["Its lies get caught."],
-        ["It challenges true claims."],
-        ["It catches few lies."],
-    ]

@@ -9,12 +9,16 @@ import pytest
 from benchmarks.review.__main__ import play
 from benchmarks.review.leaks import TUNED_ON
 from referee.match.recorded import dealt, step_through
-from referee.report.review import choices
+from referee.report.review import choices, many
+from referee.report.review.findings import review_bot
 from referee.report.review.habits import HABITS
+from referee.results.results import Results
+from referee.results.store.reader import Store
 from referee.valepaska.game.cards import DECK
 from referee.valepaska.game.moves import Move
 from referee.valepaska.game.rules import PRESETS, Rules
 from referee.valepaska.game.state import Game
+from tests.support.browser import chromium, watched_page
 from tests.support.cli import exported, referee
 from tests.support.leaky import LEAK, leaky_cup
 
@@ -42,6 +46,34 @@ def test_it_names_the_leak_first_with_moves_that_show_it(results):
     said = referee("review", results, "--bot", "leaky").stdout
     assert f"1. {first['sentence']}\n   It costs {first['cost']:.3f}" in said
     assert example["rerun"] in said
+
+
+def test_a_report_has_no_findings(results, tmp_path):
+    referee("report", results, "--out", tmp_path / "report", "--private")
+    pages = "".join(path.read_text() for path in tmp_path.glob("report/data/bots/*"))
+    assert "referee review DIR --bot leaky" in pages and LEAK not in pages
+
+
+@pytest.mark.slow
+def test_feedback_has_its_authors_findings_and_opens_their_moves(results, tmp_path):
+    review = json.loads(referee("review", results, "--bot", "leaky", "--format", "json").stdout)
+    referee("feedback", results, "--out", tmp_path)
+    told = [path for path in tmp_path.glob("*/data/bots/*") if LEAK in path.read_text()]
+    assert [path.relative_to(tmp_path).parts[0] for path in told] == ["leaky"]
+    inside, example = (tmp_path / "leaky").as_uri(), review["findings"][0]["examples"][0]
+    with chromium() as browser, watched_page(browser, inside) as page:
+        page.goto(f"{inside}/index.html")
+        page.locator("#findings li", has_text=LEAK).get_by_role("link").click()
+        page.get_by_text(f"Move {example['move']}").first.wait_for()
+        assert example["game"] in page.url
+
+
+def test_processes_give_the_same_reviews(results, monkeypatch):
+    monkeypatch.setattr(many, "_FEW_GAMES", 0)
+    with Store(results) as store:
+        part = Results(store)
+        del part.played[1:]  # as if the other match had ended since
+        assert list(many.review_bots(part, ["leaky"])) == [review_bot(part, "leaky")]
 
 
 def test_an_unknown_bot_gets_a_hint(results):

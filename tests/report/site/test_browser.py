@@ -117,7 +117,7 @@ def test_the_heat_map_is_how_often_the_row_finished_ahead(page, report):
 def test_a_bots_page_has_its_figures_and_leads_to_its_faults(page, report):
     details = next(bot["details"] for bot in bots(report) if bot["name"] == "flaky")
     page.get_by_role("link", name="flaky").first.click()
-    expect(page.locator("#findings")).to_contain_text("It forfeits games.")
+    expect(page.locator("#review")).to_be_hidden()  # it is for the author alone
     expect(page.locator("#habits")).to_contain_text(
         f"{details['lies']} of {details['plays']} plays"
     )

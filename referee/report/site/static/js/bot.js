@@ -78,12 +78,18 @@ function standing({ row, final, since, baseline }) {
   ];
 }
 
-function showFigures({ row, findings, details, faults }) {
-  const nothing = ["Nothing stands out.", "It has not faulted, and neither its lies nor its " +
-    "challenges cost it clearly more than they cost the median bot."];
+function showReview({ command, summary, findings = [] }) {
+  fill($("#review-summary"), summary ??
+    ["The organiser gets them with ", h("code.command", command)]);
+  fill($("#findings"), findings.map(([sentence, evidence, better, { game, move }]) =>
+    h("li", h("strong", sentence), h("p", evidence), h("p", "Better: ", better),
+      h("a", { href: replayAddress(game, move) }, "Watch such a move"))));
+}
+
+function showFigures({ row, review, details, faults }) {
   $("#both-stages").hidden = details.games === row.games;
-  fill($("#findings"), (findings.length ? findings : [nothing]).map(([headline, evidence]) =>
-    h("li", h("strong", headline), h("span", evidence))));
+  $("#review").hidden = !review;
+  if (review) showReview(review);
   fill($("#habits"), habitRows(details, field));
 
   const replayed = new Set(replays.map((game) => game.id));
