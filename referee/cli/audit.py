@@ -1,7 +1,6 @@
 """Commands for auditing results."""
 
 import re
-import shlex
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,6 +11,7 @@ from referee.cli import options
 from referee.cli.options import BoardFormat
 from referee.cli.reader import open_results
 from referee.errors import UsageError
+from referee.sandbox.systems import system
 from referee.text import count, one_line, size
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def bundle(
         display.warn("This run is unfinished, and the seed gives away the deals still to play.")
     display.say(
         f"Wrote {size(file.stat().st_size)}, with the seed. "
-        f"To audit it: referee verify {shlex.quote(str(file))}"
+        f"To audit it: referee verify {system.quote(file)}"
     )
 
 

@@ -1,6 +1,5 @@
 """Commands for running a tournament."""
 
-import shlex
 import sys
 from pathlib import Path
 from time import monotonic
@@ -12,6 +11,7 @@ from referee.cli import options
 from referee.cli.options import BoardFormat
 from referee.cli.reader import open_results
 from referee.errors import UsageError
+from referee.sandbox.systems import system
 
 if TYPE_CHECKING:
     from referee.tournament.config.settings import Config
@@ -29,7 +29,7 @@ def init(
 
     config = write_starter(folder)
     print(f"Wrote {config} and a bot to start from. Now run:\n")
-    print(f"  referee tournament {shlex.quote(str(config))}")
+    print(f"  referee tournament {system.quote(config)}")
 
 
 def tournament(
@@ -108,7 +108,7 @@ def _play(
     display.say("")
     print_leaderboard(board, format)
     display.say("")
-    where = shlex.quote(str(folder))
+    where = system.quote(folder)
     if not board.complete:
         display.say(f"{'Stopped' if stop.requested else 'Time is up'}. {_HOW_TO_RESUME}")
     else:

@@ -1,17 +1,17 @@
 """Opening the database safely: its format, its lock, and what its failures mean."""
 
-import fcntl
 import os
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 
 from referee.errors import RefereeError, UsageError
 from referee.results.store.formats import APPLICATION_ID, FORMAT_VERSION, update_format
+from referee.sandbox.systems import system
 
 FILE_NAME = "results.sqlite"
 
@@ -84,15 +84,14 @@ def no_results(folder: Path) -> UsageError:
     )
 
 
-def lock_for_run(folder: Path) -> int:
-    """A descriptor that holds the folder for one run, until it is closed or the process dies."""
+def lock_for_run(folder: Path) -> ExitStack:
+    """Holds the folder for one run, until it is closed or the process dies."""
+    lock = ExitStack()
     with explained(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        lock = os.open(folder, os.O_RDONLY)
         try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            lock.enter_context(system.lock(folder, wait=False))
         except BlockingIOError:
-            os.close(lock)
             raise RefereeError(
                 f"Another run is already using {folder}. Wait for it, or choose another folder "
                 "with --out."

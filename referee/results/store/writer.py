@@ -1,6 +1,5 @@
 """Adding to the results. Each addition is one transaction, so a kill loses nothing finished."""
 
-import os
 import secrets
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -46,7 +45,7 @@ class WritableStore(Store):
             mended = mend(folder) if warn else None
             super().__init__(folder, connect_to_write(folder))
         except BaseException:
-            os.close(self._lock)
+            self._lock.close()
             raise
         with self._transaction() as database:
             database.execute(
@@ -59,7 +58,7 @@ class WritableStore(Store):
 
     def close(self) -> None:
         close_written(self._connection)
-        os.close(self._lock)
+        self._lock.close()
 
     def draw_seed(self) -> None:
         """Each run's plan keeps the one that it was played on."""
