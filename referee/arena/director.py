@@ -8,7 +8,9 @@ from time import sleep
 from typing import NoReturn
 
 from referee.arena import plans
+from referee.arena.enrolment import take_config
 from referee.arena.ladder import Ladder
+from referee.arena.people import People
 from referee.arena.register import Register
 from referee.arena.scores import PlayStatus, Scoreboard
 from referee.arena.uploads import Uploads
@@ -37,9 +39,10 @@ class Director:
     def __init__(
         self, config: Config, machines: Machines, display: Display, store: WritableStore
     ) -> None:
-        self._config = replace(config, keep_last_working=False)  # which the checks see to
         self._machines, self._display, self._store = machines, display, store
         self._register, self._scores = Register(store.folder), Scoreboard(store.folder)
+        config = take_config(config, self._register, store, display)
+        self._config = replace(config, keep_last_working=False)  # which the checks see to
         self._uploads = Uploads(self._register)
         self._final_seed = self._register.settings().final_seed
         self._activity: PlayStatus | None = None
@@ -141,6 +144,8 @@ class Director:
         config = replace(config, rounds=config.arena.final_rounds or config.rounds)
         rounds = plans.most_rounds(config, owners)
         config = replace(config, seed=self._final_seed, entrants=entrants, rounds=rounds)
+        absent = tuple(left for left in self._uploads.absent() if left.name not in field)
+        config = replace(config, absent=absent, course=People(self._register).course())
 
         def stopping() -> bool:
             return self._register.settings().paused or self._uploads.field() != field

@@ -11,9 +11,11 @@ from msgspec import structs
 
 from referee.arena import plans
 from referee.arena.checks import Checks, CheckUpload
+from referee.arena.people import People
 from referee.arena.register import Register
 from referee.arena.turns import Turns
 from referee.arena.uploads import Uploads
+from referee.bots.bot import Excluded
 from referee.errors import RefereeError
 from referee.match.result import MatchResult
 from referee.match.spec import MatchSpec
@@ -54,6 +56,7 @@ class Ladder(Schedule):
         self._checks = Checks(self._uploads, setup)
         self._entries = {each.name: each for each in house.bots + house.excluded}
         self._seated: dict[str, str] = {}  # each entrant's upload
+        self._absent: list[Excluded] = []  # the other entrants
         self._arrivals: dict[str, int] = {}
         self._clock = count(1)
         self._admission: Admission | None = None
@@ -125,6 +128,8 @@ class Ladder(Schedule):
         self._paused = settings.paused or not settings.open
         if self.settled and (field := self._uploads.field()) != self._seated:
             self._admit(field, History())
+        elif self.settled and self._uploads.absent() != self._absent:
+            self._replan()
         elif self.settled and self._more_rounds and self.left < plans.AHEAD // 4:
             self._draw(further=True)
         self._watch(self)
@@ -140,9 +145,11 @@ class Ladder(Schedule):
         self._admission = Admission(read.bots, self._setup, history, qualify=False)
 
     def _field(self) -> Admitted:
-        return Admitted.of(self._entries)
+        return Admitted.of({left.name: left for left in self._absent} | self._entries)
 
     def _replan(self) -> None:
+        self._absent = self._uploads.absent()
+        self._store.save_course(People(self._register).course())
         field, config = self._field(), self._contest.config
         names = [bot.name for bot in field.bots]
         if shortage := plans.shortage(config, [bot.owner for bot in field.bots]):

@@ -4,18 +4,22 @@ import hashlib
 import secrets
 from collections.abc import Sequence
 
-from msgspec import Struct
+from msgspec import Struct, json
+from msgspec.structs import replace
 
 from referee.arena.register import Register
 from referee.errors import UsageError
+from referee.results.people import Course
+from referee.results.people import Person as Known
 from referee.text import did_you_mean, listing
 
 
 class Person(Struct, frozen=True):
-    name: str
+    name: str  # the public one, which may be an alias
     token_hash: str | None  # None once it is revoked
     disqualified: bool
     playing: str | None  # an upload's id
+    invited: bool  # and not only on the roster
 
 
 def hash_of(token: str) -> str:
@@ -39,6 +43,21 @@ class People:
     def all(self) -> list[Person]:
         return self._register.records(Person, "SELECT * FROM people ORDER BY name")
 
+    def course(self) -> Course:
+        """With everyone's real name, and the roster."""
+        stored = self._register.value("SELECT json FROM course") or b"{}"
+        course = json.decode(stored, type=Course)
+        listed = {each.key for each in course.people}
+        typed = (each.name for each in self.all() if each.name not in listed)
+        return replace(course, people=(*course.people, *(Known(n, n, called=n) for n in typed)))
+
+    def save_course(self, course: Course) -> None:
+        self._register.run("REPLACE INTO course (rowid, json) VALUES (1, ?)", json.encode(course))
+
+    def expect(self, name: str) -> None:
+        """Someone on the roster, who has no token yet."""
+        self._register.run("INSERT INTO people (name, invited) VALUES (?, 0)", name)
+
     def with_token(self, token: str) -> Person | None:
         query = "SELECT * FROM people WHERE token_hash = ?"
         return next(iter(self._register.records(Person, query, hash_of(token))), None)
@@ -60,18 +79,22 @@ class People:
                     f"A house bot has the name {listing(taken)}. Choose another. "
                     "Nobody was invited."
                 )
-            known = {person.name.casefold() for person in self.all()}
-            tokens = {name: _new_token() for name in names if name.casefold() not in known}
-            for name, token in tokens.items():
-                insert = "INSERT INTO people (name, token_hash) VALUES (?, ?)"
-                self._register.run(insert, name, hash_of(token))
-        return tokens
+            known = self._by_any_name()
+            for name in names:
+                if name.casefold() not in known:
+                    self.expect(name)
+            waiting = {person.name for person in self.all() if not person.invited}
+            return self._give_tokens([name for name in self._spelled(names) if name in waiting])
 
     def reissue(self, names: Sequence[str]) -> dict[str, str]:
         with self._register.writing():
-            tokens = {name: _new_token() for name in self._spelled(names)}
-            for name, token in tokens.items():
-                self._set(name, "token_hash", hash_of(token))
+            return self._give_tokens(self._spelled(names))
+
+    def _give_tokens(self, names: Sequence[str]) -> dict[str, str]:
+        tokens = {name: _new_token() for name in names}
+        for name, token in tokens.items():
+            self._set(name, "token_hash", hash_of(token))
+            self._set(name, "invited", True)
         return tokens
 
     def revoke(self, names: Sequence[str]) -> None:
@@ -88,9 +111,18 @@ class People:
 
     def _spelled(self, names: Sequence[str]) -> list[str]:
         """As they were invited."""
-        known = {person.name.casefold(): person.name for person in self.all()}
+        known = self._by_any_name()
         for name in names:
             if name.casefold() not in known:
-                hint = did_you_mean(name, known.values())
+                hint = did_you_mean(name, self.course().names(public=False).values())
                 raise UsageError(f"Nobody named '{name}' has been invited.{hint}")
         return [known[name.casefold()] for name in names]
+
+    def _by_any_name(self) -> dict[str, str]:
+        course = self.course()
+        real = {
+            key: name for key, name in course.names(public=False).items() if key not in course.house
+        }
+        return {name.casefold(): key for key, name in real.items()} | {
+            key.casefold(): key for key in real
+        }

@@ -62,6 +62,10 @@ class Register(Database):
         );
         CREATE INDEX uploads_by_status ON uploads (status)
         """,
+        """
+        ALTER TABLE people ADD invited INTEGER NOT NULL DEFAULT 1;
+        CREATE TABLE course (json BLOB NOT NULL)
+        """,
     )
 
     def __init__(self, results: Path) -> None:

@@ -56,7 +56,7 @@ class Scorer:
             )
             for row in board.rows
         }
-        left_out = {left.name: left.reason for left in plan.excluded}
+        left_out = {left.name: left.reason for left in plan.excluded if left.origin}
         standing = BoardSummary(
             final, results.complete, board.matches, board.planned_matches, rated, left_out
         )

@@ -12,8 +12,10 @@ import msgspec
 from msgspec import Struct
 
 from referee.arena.register import Register
+from referee.bots.bot import Excluded
 from referee.bots.entries.entrant import Entrant
 from referee.bots.entries.entry import Entry
+from referee.failures import Code, Failure
 from referee.text import count, duration, one_line
 
 Status = Literal["queued", "checking", "accepted", "rejected"]
@@ -84,6 +86,22 @@ class Uploads:
         """The id of the upload that plays, by entrant."""
         query = "SELECT name, playing FROM people WHERE playing IS NOT NULL AND NOT disqualified"
         return {row["name"]: row["playing"] for row in self._register.run(query)}
+
+    def absent(self) -> list[Excluded]:
+        """Everyone who is not in the `field`, with the reason."""
+        query = """
+            SELECT name, disqualified, (
+                SELECT reason FROM uploads WHERE entrant = name AND status = 'rejected'
+                ORDER BY version DESC
+            ) FROM people WHERE playing IS NULL OR disqualified ORDER BY name
+        """
+
+        def why(disqualified: bool, rejection: str | None) -> Failure:
+            if rejection and not disqualified:
+                return Failure.stored(rejection, Code.REJECTED)
+            return Failure.of(Code.DISQUALIFIED if disqualified else Code.SENT_NOTHING)
+
+        return [Excluded(name, str(why(*state))) for name, *state in self._register.run(query)]
 
     def as_entrant(self, id: str) -> Entrant:
         """As a config would name it."""

@@ -58,7 +58,7 @@ def invite(
         typer.Argument(metavar="NAME...", help="As the leaderboard is to have it."),
     ] = None,
     roster: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A CSV with a column of names.")
+        Path | None, typer.Option(metavar="FILE", help="A class list. Its people get aliases.")
     ] = None,
     column: Annotated[
         str | None, typer.Option(metavar="HEADING", help="The roster's column, or its number.")
@@ -80,15 +80,17 @@ def invite(
     """Print a CSV with each entrant's name, token and link."""
     import csv
 
+    from referee.arena.enrolment import add_roster
     from referee.arena.people import People, link_for
     from referee.arena.register import Register
+    from referee.bots.entries.roster import read_roster
     from referee.cli.console import ConsoleDisplay
     from referee.report.leaderboard.board_data import spreadsheet_safe
 
-    wanted = _names(names or [], roster, column)
-    if organiser and (wanted or revoke):
+    wanted, listed = _names(names or []), read_roster(roster, column) if roster else None
+    if organiser and (wanted or listed or revoke):
         raise UsageError("--organiser goes without names, and revokes the last link by itself.")
-    if not (wanted or organiser):
+    if not (wanted or listed or organiser):
         raise UsageError(f"Give names after {folder}, or --roster FILE, or --organiser.")
     if revoke and reissue:
         raise UsageError("Give --revoke or --reissue, not both: --reissue also revokes.")
@@ -96,10 +98,14 @@ def invite(
         raise UsageError(f"{folder} is a file. Give the arena's results folder.")
     address, display = url and _address("--url", url), ConsoleDisplay()
     if not Register.exists(folder):
-        if revoke or (reissue and wanted):
+        if revoke or (reissue and not organiser):
             raise UsageError(f"There is no arena in {folder}.")
         display.say(f"Starting an arena in {folder}. That is the folder for `referee serve --out`.")
     people = People(register := Register(folder))
+    if listed:
+        wanted = list(dict.fromkeys(wanted + add_roster(register, listed, column)))
+        if listed.doubt:
+            display.warn(listed.doubt)
     if revoke:
         people.revoke(wanted)
         display.say(f"Revoked {count(len(wanted), 'token')}. --reissue gives others.")
@@ -111,21 +117,26 @@ def invite(
 
     address = address or register.settings().url
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(("name", "token", "link"))
-    for name, token in tokens.items():
-        writer.writerow((spreadsheet_safe(name), token, link_for(address, token)))
-    if not reissue and (known := [name for name in wanted if name not in tokens]):
+    course = people.course()
+    real, aliases = course.names(public=False), course.aliases()
+    writer.writerow(["name", "token", "link"] + ["alias"] * bool(aliases))
+    for key, token in tokens.items():
+        name = real.get(key, key)
+        alias = [aliases.get(name, "")] * bool(aliases)
+        writer.writerow([spreadsheet_safe(name), token, link_for(address, token), *alias])
+    keys = map(course.key_of, wanted)
+    if not reissue and (known := [real.get(key, key) for key in keys if key not in tokens]):
         display.warn(
             f"Invited before, and left as they were: {shorten(listing(known), 300)}. "
             "A token is shown only once, and --reissue makes another."
         )
 
 
-def _names(typed: list[str], roster: Path | None, column: str | None) -> list[str]:
-    from referee.arena.roster import read_name, read_roster
+def _names(typed: list[str]) -> list[str]:
+    from referee.parsing.values import read_name
 
     try:
-        names = [*map(read_name, typed), *(read_roster(roster, column) if roster else ())]
+        names = [read_name(" ".join(name.split())) for name in typed]
     except ValueError as error:
         raise UsageError(f"NAME: {error}") from None
     seen: set[str] = set()

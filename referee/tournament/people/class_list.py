@@ -72,7 +72,9 @@ class ClassList:
             if not person.key and times[person.name] > 1:
                 self.change(at, tag=self._tags[at])
 
-    def settle_names(self, taken: Collection[str], private: Collection[int]) -> None:
+    def settle_names(
+        self, taken: Collection[str], private: Collection[int], once_used: Collection[str] = ()
+    ) -> None:
         """Leaves no two names alike, nor like one that is `taken`. The `private` get aliases."""
         used = {*taken, *(person.called for person in self.people)}
         for at, person in enumerate(self.people):
@@ -81,6 +83,7 @@ class ClassList:
             free = (p for p in tagged if p.full_name not in used or p.full_name == p.called)
             self.people[at] = next(free)
             used.add(self.people[at].full_name)
+        used.update(once_used)
         used.update(name for person in self.people for name in (person.key, person.alias))
         for at in private:
             self.change(at, alias=self.people[at].alias or draw_alias(used))

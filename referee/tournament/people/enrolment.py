@@ -149,7 +149,7 @@ class _Enrolment:
             everyone.change(at, called=work.name if work and is_typed else "")
         private = {*everyone.rows, *self._named_by_platform}
         private.update(self.work if self._config.roster else ())
-        everyone.settle_names(others, private if aliases else ())
+        everyone.settle_names(others, private if aliases else (), played)
         keys = {person.key for person in everyone.people}
         for name in keys & others:
             raise UsageError(f"Someone has played as '{name}'. Give the other bot another `name`.")
