@@ -82,9 +82,10 @@ class Admission(Schedule):
     def _admit(self, entered: Bot) -> _Steps:
         redo = entered.name in self.redo
         history = History() if redo else self.history
-        programs = ways_to_run(entered, history, self.setup.config.packages.fetch)
+        entered = with_stored_first(entered, history, self.setup.config.packages.fetch)
+        programs = [entered.program, *entered.fallbacks]
         failures: list[Excluded] = []
-        built: list[Bot] = []
+        built: dict[int, Bot] = {}  # by the place of its failure
         for program in programs:
             bot = replace(entered, program=program, fallbacks=())
             answer = yield Build(bot, self.setup.conditions.limits, afresh=redo)
@@ -92,7 +93,7 @@ class Admission(Schedule):
                 failures.append(_excluded(bot, answer.reason))
                 continue
             assert isinstance(answer, Program)
-            built.append(bot := replace(bot, program=answer))
+            built[len(failures)] = bot = replace(bot, program=answer)
             has_played = answer.identity in (old.identity for old in history.programs(bot.name))
             if self.qualify or (len(programs) > 1 and not has_played):
                 tried = history.pace(self.setup.conditions, bot) or history.hung(
@@ -104,7 +105,9 @@ class Admission(Schedule):
                     continue
                 self._paces[bot.name] = tried
             return _after_falling_back(bot, programs[0], failures)
-        return built[0] if built and not self.qualify else _most_telling(failures)
+        # Where bots need not qualify, one that builds goes on, so that its faults can be seen.
+        left = _most_telling(failures)
+        return left if self.qualify else built.get(failures.index(left), left)
 
     def _trial(self, bot: Bot) -> MatchSpec:
         """The first games of what looks like any match of the contest, against sparring partners.
@@ -121,17 +124,20 @@ class Admission(Schedule):
         return MatchSpec(bot.name, seats, games, *terms, key, stop_after=TRIAL_GAMES)
 
 
-def ways_to_run(bot: Bot, history: History, fetching: bool) -> list[Program]:
-    """One that has played before goes first, with the versions that it had, so nothing changes."""
+def with_stored_first(bot: Bot, history: History, fetching: bool) -> Bot:
+    """A program that has played goes first, with the versions that it had, so nothing changes."""
     programs = [bot.program, *bot.fallbacks]
     for earlier in history.programs(bot.name):
         for program in programs:
             # A stored image is an id, and this one is still a name.
             if replace(program, image=earlier.image).identity == earlier.identity:
                 programs.remove(program)
-                packages = earlier.packages if fetching else None
-                return [replace(program, packages=packages), *programs]
-    return programs
+                if program.run != bot.program.run:  # the warnings are about another guess
+                    stays = f"It plays on as `{program.commands}`, as in its stored matches."
+                    bot = replace(bot, warnings=(f"{stays} `--redo` chooses anew.",))
+                first = replace(program, packages=earlier.packages if fetching else None)
+                return replace(bot, program=first, fallbacks=tuple(programs))
+    return bot
 
 
 def with_last_working(
@@ -174,7 +180,7 @@ def _excluded(bot: Bot, reason: str, hung: Program | None = None) -> Excluded:
 
 
 def _most_telling(failures: Sequence[Excluded]) -> Excluded:
-    """The likeliest way's, unless that was never tried, and one whose tools are here failed."""
+    """The likeliest program's, unless that was never tried, and one whose tools are here failed."""
     return min(failures, key=lambda failure: "is not installed" in failure.summary)
 
 

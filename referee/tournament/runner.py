@@ -20,7 +20,7 @@ from referee.match.spec import MatchSpec
 from referee.match.workers.executor import Executor
 from referee.match.workers.in_process import InProcess
 from referee.match.workers.schedules import Schedule
-from referee.tournament.admission import Admission, Admitted, ways_to_run, with_last_working
+from referee.tournament.admission import Admission, Admitted, with_stored_first, with_last_working
 from referee.tournament.history import History
 from referee.tournament.setup import Setup
 
@@ -108,8 +108,8 @@ class DryRunner(Runner):
         builder = Builder(self.setup.host)
 
         def presumed(bot: Bot) -> Bot:
-            first = ways_to_run(bot, history, self.setup.config.packages.fetch)[0]
-            return replace(bot, program=builder.pinned_image(first), fallbacks=())
+            bot = with_stored_first(bot, history, self.setup.config.packages.fetch)
+            return replace(bot, program=builder.pinned_image(bot.program), fallbacks=())
 
         return Admitted(list(map(presumed, bots)), [])
 

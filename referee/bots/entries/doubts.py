@@ -30,7 +30,8 @@ def passed_over(tree: Tree, chosen: Commands) -> list[str]:
     if main not in tree.files:
         return []
     is_starter = _is_starter(tree.files[main])
-    rivals = [name for name in tree.files if _is_copy(name, main)]
+    copies = [name for name in tree.files if _is_copy(name, main)]
+    rivals = list(copies)
     if chosen.guessed or is_starter:
         mentioned = "" if is_starter else tree.code(main)
         own = tree.uses.get(main, set())
@@ -43,8 +44,8 @@ def passed_over(tree: Tree, chosen: Commands) -> list[str]:
         rivals += [name for name in tree.files if _disguise(name, tree.languages)]
     if main.endswith(".ts"):  # what tsc made of it
         rivals = [name for name in rivals if posixpath.basename(name) != f"{stem(main)}.js"]
-    content = tree.files[main]
-    rivals = [name for name in dict.fromkeys(rivals) if tree.files[name] != content]
+    same = [name for name in copies if tree.files[name] == tree.files[main]]
+    rivals = [name for name in dict.fromkeys(rivals) if name not in (main, *same)]
     if not rivals:
         return []
     starter = ", which is the starter bot unchanged" if is_starter else ""

@@ -176,6 +176,7 @@ class Tree:
             linked = self.language(name).linked
             if not (linked and self.has_entry(name)):
                 known_as[key, stem(name)].append(name)
+                known_as[key, f"{folder_of(name)}/"].append(name)
                 if linked or stem(name) in _OF_ITS_FOLDER:
                     known_as[key, folder_of(name).rpartition("/")[2]].append(name)
         programs = Counter(folder_of(name) for name in self.sources if self.has_entry(name))
@@ -185,7 +186,7 @@ class Tree:
             code = code if linked else " ".join(_IMPORT.findall(code))
             words = {*re.findall(r"\w+", code), *re.findall(r"[\w-]+", code)}
             if linked and self.has_entry(name) and programs[folder_of(name)] == 1:
-                words.add(folder_of(name).rpartition("/")[2])  # all beside it are for it
+                words.add(f"{folder_of(name)}/")  # all beside it are for it
             found[name] = {n for word in words for n in known_as.get((key, word), [])[:20]} - {name}
         return found
 
