@@ -15,6 +15,7 @@ from referee.match.workers.jobs import Answer, Build, Job, Rejected
 from referee.match.workers.schedules import Schedule
 from referee.results.naming import derive_key
 from referee.results.plan import Kept, Pace, whole_circuits
+from referee.text import shorten
 from referee.tournament.history import History
 from referee.tournament.setup import Setup
 from referee.valepaska.game.rules import TABLE_SIZES
@@ -189,7 +190,7 @@ def _after_falling_back(bot: Bot, first: Program, failures: Sequence[Excluded]) 
         return bot
     tried = first.main if first.main != bot.program.main else f"`{first.commands}`"
     warning = (
-        f"It is run from {bot.program.main}, as `{bot.program.commands}`, "
+        f"It is run from {bot.program.main}, as `{shorten(bot.program.commands, 200)}`, "
         f"since {tried} did not work: {failures[0].summary}"
     )
     return replace(bot, warnings=(*bot.warnings, warning))

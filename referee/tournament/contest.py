@@ -95,7 +95,8 @@ class Contest:
         return read_bot(argument, self._keep, languages_with(self.config.languages))
 
     def read_entrants(self, entrants: Sequence[Entrant]) -> Field:
-        return read_field(entrants, self._keep, languages_with(self.config.languages))
+        languages = languages_with(self.config.languages)
+        return read_field(entrants, self._keep, languages, self.history.played_as)
 
     def read_field(self) -> Field:
         """The config's bots."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from msgspec.structs import replace
 
 from referee.bots.bot import Bot, Excluded, Program
+from referee.bots.entries.played import Played
 from referee.results.people import Course
 from referee.results.plan import Conditions, Format, Kept, Pace, Plan
 from referee.results.store.reader import Store
@@ -52,6 +53,9 @@ class History:
     def programs(self, name: str) -> Iterator[Program]:
         """That have played under this name, newest first."""
         return (bot.program for plan in self._outlines for bot in plan.bots if bot.name == name)
+
+    def played_as(self, name: str) -> Played | None:
+        return Played(list(self.programs(name)), self._store.source) if self._store else None
 
     def as_it_played(self, bot: Bot) -> Bot:
         """With the files that last played under its name, origin and commands, if any did."""

@@ -35,7 +35,7 @@ def read_field(
     entrants: Sequence[Entrant],
     keep: Keep,
     languages: Languages = LANGUAGES,
-    played: Callable[[str], Played] | None = None,
+    played: Callable[[str], Played | None] = lambda _: None,
 ) -> Field:
     """`keep` gets each distinct source once, as it is read, so that only one is in memory."""
     kept: set[str] = set()
@@ -48,7 +48,7 @@ def read_field(
     bots, excluded = [], []
     for entrant in sorted(entrants, key=lambda entrant: entrant.name):
         try:
-            earlier = played(entrant.name) if played else None
+            earlier = played(entrant.name)
             bots.append(_read(entrant, keep_once, languages, earlier))
         except SubmissionError as error:
             left = Excluded(entrant.name, str(error), entrant.origin)

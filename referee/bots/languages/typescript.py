@@ -18,17 +18,17 @@ _TSC = (
 _LOOSE = "--target es2020 --module commonjs --esModuleInterop --skipLibCheck"
 # Node's own flags for this come and go, and with none does it find a file without its ending.
 _STRIP = (
-    "const m = require('module'), fs = require('fs');"
+    'const m = require("module"), fs = require("fs");'
     "const strip = (code, mode) => m.stripTypeScriptTypes(code, {mode});"
-    "let mode = 'transform'; try { strip('', mode) } catch { mode = 'strip' }"
+    'let mode = "transform"; try { strip("", mode) } catch { mode = "strip" }'
     "m.registerHooks({resolve(name, from, next) { try { return next(name, from) } catch (error) {"
-    " for (const ts of [name.replace(/(\\.js)?$/, '.ts'), name + '/index.ts'])"
+    ' for (const ts of [name.replace(/(\\.js)?$/, ".ts"), name + "/index.ts"])'
     " try { return next(ts, from) } catch {}; throw error } },"
-    "load(file, from, next) { if (!file.endsWith('.ts')) return next(file, from);"
-    " const source = strip(fs.readFileSync(new URL(file), 'utf8'), mode);"
-    " const format = /^\\s*(import|export)\\b/m.test(source) ? 'module' : 'commonjs';"
+    'load(file, from, next) { if (!file.endsWith(".ts")) return next(file, from);'
+    ' const source = strip(fs.readFileSync(new URL(file), "utf8"), mode);'
+    ' const format = /^\\s*(import|export)\\b/m.test(source) ? "module" : "commonjs";'
     " return {source, format, shortCircuit: true} }});"
-    "process.argv[1] = require('path').resolve(process.argv[1]); m.runMain()"
+    'process.argv[1] = require("path").resolve(process.argv[1]); m.runMain()'
 )
 _COMPILED = Recipe(("node", ".build/{stem}.js"), _TSC, ("tsc",))
 _STRIPPED = Recipe(("node", "--no-warnings", "-e", _STRIP, "{main}"), tools=("node>=22.15",))

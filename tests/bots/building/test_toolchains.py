@@ -67,6 +67,16 @@ def test_any_bot_has_the_heaps_of_java_and_node_limited():
     assert "-Xmx200m" in variables["JAVA_TOOL_OPTIONS"]
 
 
+@pytest.mark.parametrize(("version", "plays"), [("v20.20.2", False), ("v26.0.0", True)])
+def test_without_tsc_typescript_takes_a_new_node(tmp_path, monkeypatch, version, plays):
+    install(tmp_path, {"bin/node": f'[ "$1" = -p ] && echo "$0" || echo {version}'})
+    monkeypatch.setenv("PATH", f"{tmp_path}/bin")
+    monkeypatch.setattr("referee.bots.building.installed.SYSTEM_PATH", str(tmp_path))
+    assert languages_data(survey())["typescript"]["available"] == plays
+    stripped = read_bot("sample:typescript", id).fallbacks[0]
+    assert (find_toolchains({}, tmp_path / "cache").lack(stripped) is None) == plays
+
+
 def test_doctor_names_the_package_of_each_missing_language(tmp_path, monkeypatch):
     install(tmp_path, {"bin/dotnet": "", "bin/tsc": ""})
     monkeypatch.setenv("PATH", f"{tmp_path}/bin")

@@ -250,6 +250,14 @@ def test_a_bare_typescript_file_is_compiled_by_the_tsc_in_node_modules(tmp_path)
         builds.build(bot.program, PATIENT)
 
 
+def test_typescript_plays_on_a_new_node_alone_and_imports_need_no_ending(tmp_path):
+    files = {"bot.ts": f'import "./lib/cards";\n{sample("typescript/bot.ts")}', "lib/cards.ts": ""}
+    bot = entered(builds := builder(None), tmp_path, files)
+    if builds.lack(stripped := bot.fallbacks[0]):
+        pytest.skip("Debian's Node is older than 22.15")
+    assert faults(play(builds, replace(bot, program=stripped))) == []
+
+
 def test_every_language_is_played_here_or_as_a_template():
     played = {language for _, language, _ in BOTS.values()}
     assert played | {key for key, each in LANGUAGES.items() if each.template} == set(LANGUAGES)
@@ -269,7 +277,12 @@ def test_a_dotnet_project_plays_and_landlock_says_that_it_cannot_host_it(tmp_pat
 @pytest.mark.parametrize(
     ("tool", "sandbox", "files", "cause"),
     [
-        ("javac", None, {"Bot.java": b"// \x81\nclass Bot {}"}, "Windows-1252. Save it as UTF-8"),
+        (
+            "javac",
+            None,
+            {"a": b"// \xe4", "bot.yaml": "build: cp a A.java; javac A.java\nrun: a"},
+            "Windows-1252. Save it as UTF-8",
+        ),
         (
             "javac",
             None,

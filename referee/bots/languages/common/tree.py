@@ -231,12 +231,16 @@ class Tree:
 
     def likeliest(self, *keys: str) -> list[str]:
         """The main file among those languages, or all; or the files that tie for it."""
+        pool = [name for name, key in self.sources.items() if not keys or key in keys]
+        named = (name for name in pool if has_bot_name(name) and not SET_ASIDE.search(name))
+        has_own = any(self.likeness(name) > 0 for name in named)
         pool = best(
-            (name for name, key in self.sources.items() if not keys or key in keys),
+            pool,
             lambda name: not self.language(name).starts_others or self.reads_input(name),
-            lambda name: not SET_ASIDE.search(name),
+            lambda name: not (has_own and SET_ASIDE.search(name)),  # even if that one is broken
             self.likeness,
             self.starters.__contains__,
+            lambda name: not SET_ASIDE.search(name),
             lambda name: has_bot_name(name) and "/" not in name,
             # A tuner or a profiler is a script around the bot.
             lambda name: not any(map(has_bot_name, self.uses[name] & self.starters)),
