@@ -49,7 +49,7 @@ class Ladder(Schedule):
         house: Admitted,
         watch: Callable[["Ladder"], None],
     ) -> None:
-        # The history is large, and only the first admission needs it, for the bots' packages.
+        # The history is large, and only the first admission needs it, for the stored programs.
         self._contest = replace(contest, history=History())
         self._setup, self._store, self._register, self._watch = setup, store, register, watch
         self._uploads = Uploads(register)
@@ -140,7 +140,8 @@ class Ladder(Schedule):
         news = {name: id for name, id in field.items() if self._seated.get(name) != id}
         self._arrivals |= dict.fromkeys(news, next(self._clock))
         self._seated = field
-        read = self._contest.read_entrants(list(map(self._uploads.as_entrant, news.values())))
+        entrants = list(map(self._uploads.as_entrant, news.values()))
+        read = replace(self._contest, history=history).read_entrants(entrants)
         self._entries |= {left.name: left for left in read.excluded}
         self._admission = Admission(read.bots, self._setup, history, qualify=False)
 

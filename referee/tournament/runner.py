@@ -20,7 +20,7 @@ from referee.match.spec import MatchSpec
 from referee.match.workers.executor import Executor
 from referee.match.workers.in_process import InProcess
 from referee.match.workers.schedules import Schedule
-from referee.tournament.admission import Admission, Admitted, with_stored_first, with_last_working
+from referee.tournament.admission import Admission, Admitted, with_last_working, with_stored_first
 from referee.tournament.history import History
 from referee.tournament.setup import Setup
 
