@@ -8,7 +8,8 @@ import typer
 
 from referee.cli import options
 from referee.cli.reader import open_results
-from referee.text import count, listing
+from referee.errors import UsageError
+from referee.text import count, listing, one_line
 
 _Out = Annotated[
     Path,
@@ -18,6 +19,9 @@ _Out = Annotated[
         help="A new or empty folder, or one that this command wrote. Your own changes there stay.",
         show_default=False,
     ),
+]
+_NoReview = Annotated[
+    bool, typer.Option("--no-review", help="Leave out the reviews, which take about 20 s a bot.")
 ]
 
 
@@ -46,10 +50,7 @@ def feedback(
     bot: Annotated[
         str | None, typer.Option("--bot", metavar="NAME", help="Only this entrant's folder.")
     ] = None,
-    no_review: Annotated[
-        bool,
-        typer.Option("--no-review", help="Leave out the reviews, which take about 20 s a bot."),
-    ] = False,
+    no_review: _NoReview = False,
     run: options.Run = None,
 ) -> None:
     """Write a private folder for each entrant: its page, review, faults, logs and games."""
@@ -57,29 +58,69 @@ def feedback(
     from referee.report.folders.feedback import Feedback
     from referee.report.folders.feedback_paths import StoreWithoutPaths
     from referee.report.folders.out_folder import write_folder
-    from referee.report.review.many import review_bots
+    from referee.report.grades.points import Grades
     from referee.results.results import Results
 
     display = ConsoleDisplay()
     with StoreWithoutPaths(folder) as store:
-        made = Feedback(results := Results(store, run))
-        names, only = (list(made.folders), "") if bot is None else ([bot], made.folder_of(bot))
+        results = Results(store, run)
+        try:
+            with open_results(folder, results.run) as whole:
+                graded = Grades(whole)
+                points = graded.all() if graded.grading else []
+        except UsageError as error:
+            points = []
+            display.warn(f"The feedback has no points. {error}")
+        made = Feedback(results, points)
+        names = list(made.folders) if bot is None else [made.find(bot)]
+        only = "" if bot is None else made.folders[names[0]]
 
-        def files(reviewed: list[str]) -> Iterator[tuple[str, bytes]]:
-            title, reviews = "Reviewing" if reviewed else "Writing", review_bots(results, reviewed)
-            with display.progress(title, len(names), "folder") as advance:
-                for name in names:
-                    yield from made.files(name, next(reviews) if name in reviewed else None)
-                    advance()
+        def files(review: bool) -> Iterator[tuple[str, bytes]]:
+            for name, own in made.for_each(names, display, review=review):
+                yield from ((f"{made.folders[name]}/{path}", own[path]) for path in own)
 
-        write_folder(out, "feedback", files([]), display.warn, private=True, only=only)
+        write_folder(out, "feedback", files(False), display.warn, private=True, only=only)
         display.say(f"Wrote {count(len(names), 'folder')}. Give each entrant only their own.")
-        playing = {each.name for each in results.plan.bots}
-        if not no_review and (reviewed := [name for name in names if name in playing]):
+        if not no_review:
             display.say("Each now gets its bot's review. After Ctrl-C, the rest do without.")
             # What was in the way the first time has been warned of.
-            write_folder(out, "feedback", files(reviewed), lambda _: None, private=True, only=only)
+            write_folder(out, "feedback", files(True), lambda _: None, private=True, only=only)
     print(out / only)
+
+
+def grades(
+    folder: options.ResultsFolder,
+    out: _Out,
+    column: Annotated[
+        str | None,
+        typer.Option(metavar="HEADING", help="The roster's column for the points, or its number."),
+    ] = None,
+    no_review: _NoReview = False,
+    run: options.Run = None,
+) -> None:
+    """Write grades.csv and feedback.zip, for the course platform to import."""
+    from referee.cli.console import ConsoleDisplay
+    from referee.cli.output import print_lines
+    from referee.report.folders.feedback_paths import StoreWithoutPaths
+    from referee.report.folders.out_folder import write_folder
+    from referee.report.grades.points import Grades
+    from referee.report.grades.uploads import feedback_zip, grades_csv
+    from referee.results.results import Results
+
+    display = ConsoleDisplay()
+    with open_results(folder, run) as results:
+        graded = Grades(results)
+        points = graded.all()
+        files = {"grades.csv": grades_csv(points, graded.roster, column)}
+        for warning in graded.warnings():
+            display.warn(warning)
+    width = max((len(each.person.full_name) for each in points), default=0)
+    print_lines(one_line(f"{g.person.full_name:{width}}  {g.explained}") for g in points)
+    with StoreWithoutPaths(folder) as store:
+        public = Results(store, results.run)
+        files["feedback.zip"] = feedback_zip(public, points, display, review=not no_review)
+    write_folder(out, "grades", files.items(), display.warn, private=True)
+    display.say(f"Wrote grades.csv and feedback.zip in {out}.")
 
 
 def sources(folder: options.ResultsFolder, out: _Out, run: options.Run = None) -> None:
@@ -100,4 +141,4 @@ def sources(folder: options.ResultsFolder, out: _Out, run: options.Run = None) -
     print(out)
 
 
-COMMANDS = (handout, feedback, sources)
+COMMANDS = (handout, feedback, grades, sources)

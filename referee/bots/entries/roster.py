@@ -47,6 +47,14 @@ class Roster:
     grade_column: int | None = None  # in Moodle's, which has the maximum in the next
 
     @property
+    def maximum(self) -> float | None:
+        """The highest grade that Moodle takes."""
+        if self.grade_column is None:
+            return None
+        first = next(line for line in self.sheet.lines if line.number == self.rows[0].line)
+        return float(first.cell(self.grade_column + 1).replace(",", "."))
+
+    @property
     def doubt(self) -> str:
         """What the organiser must be told of how it was read."""
         first = self.rows[0]

@@ -10,14 +10,17 @@ from itertools import islice
 from operator import attrgetter
 
 from referee.bots.dependencies.packages import refusals
+from referee.display import Display
 from referee.errors import UsageError
 from referee.match.game_record import FaultKind
 from referee.match.recorded import fault_of, transcript
 from referee.report.folders.feedback_paths import without_paths
 from referee.report.folders.out_folder import safe_names
+from referee.report.grades.points import Grade
 from referee.report.leaderboard.details import FaultAt
 from referee.report.narration import describe_fault
 from referee.report.review.findings import Review
+from referee.report.review.many import review_bots
 from referee.report.site.build import entrant_pages
 from referee.report.site.chosen_replays import lost
 from referee.report.site.pages import Pages
@@ -42,10 +45,12 @@ _MORE_LOGS = ["", "Your bot wrote more logs than are here. The organiser can exp
 
 
 class Feedback:
-    """Give it results from a `StoreWithoutPaths`."""
+    """Give it results from a `StoreWithoutPaths`. It knows everyone by their public name."""
 
-    def __init__(self, results: Results) -> None:
-        self._results = results
+    def __init__(self, results: Results, grades: Iterable[Grade] = ()) -> None:
+        self._results = results = results.named(public=True)
+        self._real = {alias: name for name, alias in results.course.aliases().items()}
+        self._points = {results.store.names.get(g.entry, g.entry): g.explained for g in grades}
         self._site = Pages(results)
         self._games_of = lru_cache(64)(results.games_of)
         self._indexes = {bot.name: index for index, bot in enumerate(results.plan.bots)}
@@ -54,16 +59,31 @@ class Feedback:
         for match in sorted(results.played, key=lambda match: match.name):
             for bot in match.seats:
                 self._matches[bot].append(match)
-        self.folders = safe_names(self._site.entrants)  # by name
+        real = {name: self._real.get(name, name) for name in self._site.entrants}
+        safe = safe_names(real.values())
+        self.folders = {name: safe[real[name]] for name in real}
 
-    def folder_of(self, name: str) -> str:
-        if name not in self.folders:
-            hint = did_you_mean(name, self.folders)
-            raise UsageError(f"--bot: there is no bot '{one_line(name)}' in these results.{hint}")
-        return self.folders[name]
+    def find(self, written: str) -> str:
+        """From any of an entrant's names."""
+        if (name := self._results.name_of(written)) not in self.folders:
+            hint = did_you_mean(written, (self._real.get(each, each) for each in self.folders))
+            raise UsageError(
+                f"--bot: there is no bot '{one_line(written)}' in these results.{hint}"
+            )
+        return name
 
-    def files(self, name: str, review: Review | None = None) -> Iterator[tuple[str, bytes]]:
-        """By their paths from the folder that holds everyone's."""
+    def for_each(
+        self, names: Sequence[str], display: Display, *, review: bool
+    ) -> Iterator[tuple[str, dict[str, bytes]]]:
+        """Each name, with its files by their paths."""
+        reviewed = [name for name in names if review and name in self._indexes]
+        reviews = review_bots(self._results, reviewed)
+        with display.progress("Reviewing" if reviewed else "Writing", len(names), "folder") as step:
+            for name in names:
+                yield name, self._files(name, next(reviews) if name in reviewed else None)
+                step()
+
+    def _files(self, name: str, review: Review | None) -> dict[str, bytes]:
         texts, games, remarks = {"build.txt": _lines(self._build(name))}, [], []
         if name in self._indexes:
             faults = self._faults(name)
@@ -79,12 +99,16 @@ class Feedback:
             remarks = [*_how_to_feed(inputs), *_MORE_LOGS * more_logs]
         texts["README.txt"] = _lines([*self._guide(name, texts, bool(games)), *remarks])
         files = dict(entrant_pages(self._site, name, games, review))
-        files |= {path: text.encode() for path, text in texts.items()}
-        return ((f"{self.folders[name]}/{path}", content) for path, content in files.items())
+        return files | {path: text.encode() for path, text in texts.items()}
 
     def _guide(self, name: str, paths: Collection[str], has_games: bool) -> Iterator[str]:
         plan = self._results.plan
-        yield f"Feedback for {name}, from run {self._results.run} of {plan.name}."
+        real = self._real.get(name, name)
+        yield f"Feedback for {real}, from run {self._results.run} of {plan.name}."
+        if real != name:
+            yield f"Your alias is {name}. The public results and these pages know you by it."
+        if name in self._points:
+            yield f"Points, as this run stands: {self._points[name]}."
         if name not in self._indexes:
             yield "Your entry was left out. build.txt says why."
         elif name in plan.kept:

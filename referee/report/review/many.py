@@ -23,7 +23,8 @@ def review_bots(results: Results, names: Sequence[str]) -> Iterator[Review]:
 
     def review(name: str) -> Review:
         matches = [match.name for match in results.matches_of(name)]
-        job = msgspec.json.encode((str(results.store.folder), results.run, name, matches))
+        store = results.store
+        job = msgspec.json.encode((str(store.folder), store.names, results.run, name, matches))
         done = subprocess.run(own_module(__name__), input=job, capture_output=True)
         if done.returncode:
             said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
@@ -43,9 +44,10 @@ def review_bots(results: Results, names: Sequence[str]) -> Iterator[Review]:
 
 def main() -> None:
     job = sys.stdin.buffer.read()
-    folder, run, name, matches = msgspec.json.decode(job, type=tuple[str, int, str, set[str]])
+    parts = tuple[str, dict[str, str], int, str, set[str]]
+    folder, names, run, name, matches = msgspec.json.decode(job, type=parts)
     with Store(Path(folder)) as store:
-        results = Results(store, run)
+        results = Results(store.showing(names), run)
         # A run may have gone on, and an example must be of a game that the asker knows.
         results.played = [match for match in results.played if match.name in matches]
         sys.stdout.buffer.write(msgspec.json.encode(review_bot(results, name)))

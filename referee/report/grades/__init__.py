@@ -1,0 +1,1 @@
+"""From results to points, and to the files that a course platform imports."""
