@@ -33,7 +33,7 @@ _LANDLOCK = "It cannot work in the contest's sandbox."
 _OTHER_SANDBOX = "Use `--sandbox bubblewrap` or `docker`."
 _NO_PACKAGE = "It needs a package that is missing."
 _ASK_FOR = (
-    "ask the organiser to provide {what} through `packages`, or to have {listed} installed "
+    "ask the organiser to provide {} through `packages`, or to have {} installed "
     "with `fetch_dependencies: true` (`--fetch-dependencies` on your own commands)."
 )
 _NOT_A_REPLY = "It sent a line that is not a valid reply."
@@ -326,7 +326,8 @@ class Code(Enum):
     NO_MODULE = ("The module {module} is missing.{runtime}", "It needs a module that is missing.")
     NOT_FETCHED = ("{refusals}", "A package that it lists could not be fetched.")
     NOT_PROVIDED = (
-        "It needs {packages}, {which}. A build has no network: " + _ASK_FOR,
+        "It needs {packages}, {which}. A build has no network: "
+        + _ASK_FOR.format("that", "what it lists"),
         _NO_PACKAGE,
     )
     GRADLE_NOT_READ = (
@@ -344,7 +345,9 @@ class Code(Enum):
         "List its package in {manifest}, or put it in the submission, "
         "or ask the organiser to provide it through `packages`.",
     )
-    NOT_BROUGHT = ("Put it in the submission, or " + _ASK_FOR,)
+    NOT_BROUGHT = (
+        "Put it in the submission, or " + _ASK_FOR.format("it", "what is in {manifest}"),
+    )
 
     # Its trial, with the first fault as the cause.
     NOT_QUALIFIED = (

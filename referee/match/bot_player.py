@@ -4,8 +4,9 @@ from typing import NoReturn
 
 from referee.bots.building.builder import Built
 from referee.errors import SubmissionError
+from referee.failures import Code, Failure
 from referee.match.clock import Clock
-from referee.match.diagnosis import Failure
+from referee.match.diagnosis import Misstep
 from referee.match.evidence import diagnose, inventory_of
 from referee.match.game_record import TICKS_PER_MS, Fault, Usage
 from referee.match.players import ForfeitError, Player
@@ -30,7 +31,6 @@ from referee.valepaska.game.moves import IllegalMoveError, Move
 from referee.valepaska.game.state import Game
 
 _STRIKES = 3
-_RETIRED = "It faulted in three games in a row, so it was not started again in this match."
 _NS_PER_TICK = MS // TICKS_PER_MS
 
 
@@ -59,7 +59,7 @@ class BotPlayer(Player):
 
     def begin(self, game: Game, seat: int) -> None:
         if self._strikes >= _STRIKES:
-            raise ForfeitError(Fault(seat, "retired", 0, _RETIRED))
+            raise ForfeitError(Fault(seat, "retired", 0, Failure.of(Code.RETIRED)))
         if self._process is None:
             self._process = self._start()
         else:
@@ -75,7 +75,8 @@ class BotPlayer(Player):
             confined = self._built.start()
         except SubmissionError as error:
             self._strikes += 1
-            fault = Fault(self._seat, "crash", 0, f"It cannot start: {error}", at_hello=True)
+            failure = Failure.of(Code.CANNOT_START).because(error.failure)
+            fault = Fault(self._seat, "crash", 0, failure, at_hello=True)
             raise ForfeitError(fault) from None
         process = self._process = BotProcess(confined, self.log, self._watchdog, limits.decision_ms)
         try:
@@ -106,9 +107,9 @@ class BotPlayer(Player):
     def refused(self, error: IllegalMoveError) -> NoReturn:
         self._forfeit(error)
 
-    def _forfeit(self, failure: Failure) -> NoReturn:
+    def _forfeit(self, misstep: Misstep) -> NoReturn:
         assert self._process is not None
-        fault = diagnose(self._process, failure, self._built, self._spec.limits, self._seat)
+        fault = diagnose(self._process, misstep, self._built, self._spec.limits, self._seat)
         self.close()
         self._strikes += 1
         raise ForfeitError(fault) from None

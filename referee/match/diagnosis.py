@@ -1,7 +1,4 @@
-"""Telling an author what their bot sent, what was wrong with it, and the likely cure.
-
-These messages can quote the bot. `referee.report.public` retells them for everyone else.
-"""
+"""Finding the code of a fault: what the bot sent or left in its log, and what was wrong with it."""
 
 import json
 import re
@@ -12,6 +9,7 @@ from functools import cached_property
 from referee.bots.building.builder import Built
 from referee.bots.building.missing import explain_module
 from referee.bots.languages.failures import known_cause
+from referee.failures import Code, Failure
 from referee.match.clock import Clock
 from referee.match.game_record import Fault, FaultKind
 from referee.match.process import NoReplyError, Silence
@@ -20,16 +18,25 @@ from referee.sandbox.base import FILE_TOO_LARGE
 from referee.sandbox.guarantees import Guarantee
 from referee.sandbox.limits import Limits
 from referee.text import one_line, shorten
-from referee.valepaska.game.moves import IllegalMoveError
+from referee.valepaska.game.moves import IllegalMoveError, Mistake
 
 EVIDENCE_BYTES = 2000  # each of the reply and the log
 
-Failure = NoReplyError | BadMessageError | IllegalMoveError
+Misstep = NoReplyError | BadMessageError | IllegalMoveError
 
-_LIMIT_CURES = {
-    "memory": "Files in its scratch folder can count as memory too.",
-    "processes": "Threads count as processes.",
-    "disk": "Write less to its scratch folder.",
+OVER_LIMIT = {
+    "cpu": Code.OVER_CPU,
+    "memory": Code.OVER_MEMORY,
+    "processes": Code.OVER_PROCESSES,
+    "disk": Code.OVER_DISK,
+}
+_MISTAKES: dict[Mistake, Code] = {
+    "action": Code.WRONG_ACTION,
+    "claim": Code.WRONG_CLAIM,
+    "no_card": Code.NOT_A_CARD,
+    "not_in_hand": Code.NOT_IN_HAND,
+    "twice": Code.CARD_TWICE,
+    "count": Code.WRONG_COUNT,
 }
 
 # A runtime that runs into a limit often dies of it before the referee has looked. But a bot can
@@ -49,9 +56,7 @@ def excerpt(sent: bytes) -> str:
 
 def was_killed(fault: Fault) -> bool:
     """By a signal that may have come from outside, or from the bot itself."""
-    return fault.kind == "crash" and bool(
-        re.match("It was killed by SIG(KILL|TERM) ", fault.message)
-    )
+    return fault.failure.details.get("signal") in ("SIGKILL", "SIGTERM")
 
 
 def time_allowed(request: bytes, limits: Limits) -> int:
@@ -77,24 +82,30 @@ class Diagnosis:
     def _asked(self) -> str:
         return f"request {self.request_id}" if self.request_id else "hello"
 
-    def explain(self, failure: Failure, breach: Guarantee | None) -> tuple[FaultKind, str]:
-        limit, language = breach or self._limit_died_of(), self.built.language
-        if limit == "cpu":
-            return "resource", (
-                "It went over the cpu limit: its own turns, and 1 s a game. "
-                "Think only when asked, and in one thread."
-            )
+    def explain(self, misstep: Misstep, breach: Guarantee | None) -> tuple[FaultKind, Failure]:
+        limit = breach or self._limit_died_of()
         if limit:
-            return "resource", f"It {self.built.launch.caps.exceeded(limit)}. {_LIMIT_CURES[limit]}"
-        if isinstance(failure, NoReplyError):
-            if failure.why == "ended":
-                return "crash", self._crash()
-            return "timeout", self._timeout(failure.why)
-        sent = f"It sent `{_quote(self.reply)}`, but {one_line(str(failure))}."
-        if isinstance(failure, IllegalMoveError):
-            return "illegal_move", f"{sent} {_legal_cure(str(failure))}"
-        logging = f" Log with {language.log}." if language else " Log to standard error."
-        return "bad_message", f"{sent} {failure.cure}{logging if failure.stray_output else ''}"
+            amount = "" if limit == "cpu" else self.built.launch.caps.amount(limit)
+            return "resource", Failure.of(OVER_LIMIT[limit], limit=amount)
+        if isinstance(misstep, BadMessageError):
+            return "bad_message", self._bad_message(misstep.failure)
+        if isinstance(misstep, IllegalMoveError):
+            return "illegal_move", self._illegal_move(misstep)
+        if misstep.why == "ended":
+            return "crash", self._ending().because(self._cause_of_ending())
+        return "timeout", self._timeout(misstep.why)
+
+    def _bad_message(self, problem: Failure) -> Failure:
+        failure = Failure.of(Code.BAD_MESSAGE, reply=_quote(self.reply)).because(problem)
+        if not problem.has(Code.NOT_AN_OBJECT, Code.LINE_TOO_LONG):
+            return failure
+        how = f"with {self.built.language.log}" if self.built.language else "to standard error"
+        return failure.because(Failure.of(Code.LOG_ELSEWHERE, how=how))
+
+    def _illegal_move(self, error: IllegalMoveError) -> Failure:
+        code = Code.TEN_IN_DIGITS if error.sent.startswith("10") else _MISTAKES[error.mistake]
+        problem = Failure.of(code, problem=one_line(str(error)))
+        return Failure.of(Code.ILLEGAL_MOVE, reply=_quote(self.reply)).because(problem)
 
     @cached_property
     def _limit_named(self) -> Guarantee | None:
@@ -108,55 +119,41 @@ class Diagnosis:
         filled_heap = self._limit_named == "memory" and self.peak_memory > self.limits.memory / 2
         return "memory" if filled_heap else None
 
-    def _timeout(self, why: Silence) -> str:
+    def _timeout(self, why: Silence) -> Failure:
         flush = f", as in {self.built.language.flush}" if self.built.language else ""
         causes = {
-            "busy": "It was still working. Keep within the request's `time_ms`.",
-            "idle": f"It was not working. If it has answered, flush its output{flush}.",
-            "unfinished": f"It sent `{_quote(self.reply)}`. End each reply with a newline.",
-            "not_reading": "It does not read its input. Read each request before answering it.",
+            "busy": Failure.of(Code.STILL_WORKING),
+            "idle": Failure.of(Code.IDLE, flush=flush),
+            "unfinished": Failure.of(Code.UNFINISHED, reply=_quote(self.reply)),
+            "not_reading": Failure.of(Code.NOT_READING),
         }
         time_ms = time_allowed(self.request, self.limits)
         if self.request_id and time_ms < Clock(self.limits).time_ms:
-            causes["busy"] = causes["idle"] = (
-                "It is too slow: earlier replies had drawn on its bank."
-            )
-        return f"No reply to {self._asked} within {time_ms} ms. {causes[why]}"
+            causes["busy"] = causes["idle"] = Failure.of(Code.BANK_SPENT)
+        return Failure.of(Code.NO_REPLY, asked=self._asked, ms=time_ms).because(causes[why])
 
-    def _crash(self) -> str:
-        status = self.status
-        if status is None:
-            what = "closed its output"
-        elif status - 128 in set(signal.Signals):
-            what = f"was killed by {signal.Signals(status - 128).name}"
-        else:
-            what = f"exited with status {status}"
-        if cause := known_cause(self.built.sandbox.name, status, self.log):
-            cure = cause
-        elif module := re.search(_MISSING_MODULE, self.log):
+    def _ending(self) -> Failure:
+        if self.status is None:
+            return Failure.of(Code.CLOSED_OUTPUT, asked=self._asked)
+        if self.status - 128 in set(signal.Signals):
+            name = signal.Signals(self.status - 128).name
+            return Failure.of(Code.KILLED, signal=name, asked=self._asked)
+        return Failure.of(Code.EXITED, status=self.status, asked=self._asked)
+
+    def _cause_of_ending(self) -> Failure:
+        if cause := known_cause(self.built.sandbox.name, self.status, self.log):
+            return Failure.stored(cause, Code.OTHERS)
+        if module := re.search(_MISSING_MODULE, self.log):
             language = "python" if module[0].startswith("No") else "javascript"
-            cure = explain_module(module[1], language, self.built.supply)
-        elif limit := self._limit_named:
-            exceeded = self.built.launch.caps.exceeded(limit)
-            cure = f"The referee saw no limit broken, but by its log it perhaps {exceeded}."
-        elif status in (126, 127):
-            cure = "Its program or interpreter was not found, or cannot run here. Check `run`."
-        elif re.search("Read-only file system|Permission denied", self.log):
-            cure = "A bot may read only its own files, and write only to $TMPDIR."
-        elif status:
-            cure = "The end of its log may say why."
-        else:
-            cure = "Keep reading and answering until `bye`."
-        return f"It {what} before answering {self._asked}. {cure}"
+            return explain_module(module[1], language, self.built.supply)
+        if limit := self._limit_named:
+            return Failure.of(Code.PERHAPS_OVER_LIMIT, limit=self.built.launch.caps.named(limit))
+        if self.status in (126, 127):
+            return Failure.of(Code.PROGRAM_NOT_FOUND)
+        if re.search("Read-only file system|Permission denied", self.log):
+            return Failure.of(Code.FILE_DENIED)
+        return Failure.of(Code.SEE_ITS_LOG if self.status else Code.ENDED_EARLY)
 
 
 def _quote(reply: str) -> str:
     return shorten(one_line(re.sub(r"""(?s)(["']note["']).*""", r"\1…", reply)), 120)
-
-
-def _legal_cure(problem: str) -> str:
-    if "'10" in problem:
-        return "A ten is written T, as in TH."
-    if "is not a card" in problem:
-        return "A card is its rank and suit in capitals, as in the request's `hand`."
-    return "Keep to the request's `actions`, `claims`, `hand` and `max_cards`."

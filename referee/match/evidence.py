@@ -5,7 +5,7 @@ import signal
 from referee.bots.building.builder import Built
 from referee.bots.building.full_disk import check_scratch_room
 from referee.bots.building.inventory import Inventory
-from referee.match.diagnosis import EVIDENCE_BYTES, Diagnosis, Failure, excerpt
+from referee.match.diagnosis import EVIDENCE_BYTES, Diagnosis, Misstep, excerpt
 from referee.match.game_record import Fault
 from referee.match.process import BotProcess, NoReplyError
 from referee.sandbox.base import FILE_TOO_LARGE, Launch
@@ -26,14 +26,14 @@ def inventory_of(built: Built) -> Inventory:
 
 
 def diagnose(
-    process: BotProcess, failure: Failure, built: Built, limits: Limits, seat: int
+    process: BotProcess, misstep: Misstep, built: Built, limits: Limits, seat: int
 ) -> Fault:
     """Ends the process, to get its last words. The fault's `move` is left at 0.
 
     Raises HostError if the failure may be the host's. A wrong answer, or a limit that the bot was
     seen to break, never is.
     """
-    silent = failure.why if isinstance(failure, NoReplyError) else None
+    silent = misstep.why if isinstance(misstep, NoReplyError) else None
     status = process.exit_status() if silent == "ended" else None
     breach = process.inspect()
     if silent not in (None, "ended") and process.has_filled(built.launch.caps.memory):
@@ -47,9 +47,9 @@ def diagnose(
     if in_doubt:
         _check_provisions(built, status, log)
     diagnosis = Diagnosis(built, limits, request, reply, log, status, process.peak_memory)
-    kind, message = diagnosis.explain(failure, breach)
+    kind, failure = diagnosis.explain(misstep, breach)
     at_hello = not diagnosis.request_id
-    return Fault(seat, kind, 0, message, at_hello, request.decode().strip(), reply, log)
+    return Fault(seat, kind, 0, failure, at_hello, request.decode().strip(), reply, log)
 
 
 def _check_provisions(built: Built, status: int | None, log: str) -> None:

@@ -2,8 +2,9 @@
 
 from typing import Literal, get_args
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from referee.failures import Code, Failure
 from referee.valepaska.game.cards import Card
 from referee.valepaska.game.moves import Move
 
@@ -15,16 +16,24 @@ TICKS_PER_MS = 100
 
 
 class Fault(Struct, frozen=True):
-    """Its text is for the bot's author. Others get `referee.report.public.public_message`."""
+    """Others than the bot's author may be told only `failure.public` of its text."""
 
     seat: int
     kind: FaultKind
     move: int  # the first decision that the bot did not make
-    message: str
+    stored: Failure | str = field(name="message")  # formats 1 and 2 have the private words
     at_hello: bool = False
     request: str = ""
     reply: str = ""
     log: str = ""  # the end of standard error
+
+    @property
+    def failure(self) -> Failure:
+        return Failure.stored(self.stored, Code[f"SOME_{self.kind.upper()}"])
+
+    @property
+    def message(self) -> str:
+        return str(self.failure)
 
 
 class GameRecord(Struct, frozen=True, array_like=True):

@@ -6,7 +6,6 @@ import msgspec
 from msgspec import Struct
 
 from referee.match.game_record import TICKS_PER_MS, Fault, FaultKind, GameRecord
-from referee.report.public import public_message
 from referee.results.results import Results, StoredGame
 from referee.valepaska.game.cards import Card, Rank
 from referee.valepaska.game.rules import Rules
@@ -101,5 +100,5 @@ def _export(game: StoredGame, rules: Rules, times: bool, private: Collection[int
 
 def _export_fault(fault: Fault, private: bool) -> ExportedFault:
     evidence = (fault.request, fault.reply, fault.log) if private else ()
-    message = fault.message if private else public_message(fault)
+    message = fault.message if private else fault.failure.public
     return ExportedFault(fault.seat, fault.kind, fault.move, message, *evidence)

@@ -64,7 +64,7 @@ _CAUSES: dict[FaultKind, dict[str, str]] = {
 
 
 def public_message(fault: Fault) -> str:
-    return _retold(fault.kind, fault.message)
+    return fault.failure.public
 
 
 def _retold(kind: FaultKind, message: str) -> str:

@@ -28,9 +28,14 @@ class Caps:
     processes: int
     disk: int
 
+    def amount(self, limit: Guarantee) -> str:
+        return str(self.processes) if limit == "processes" else size(getattr(self, limit))
+
+    def named(self, limit: Guarantee) -> str:
+        return f"{limit} limit of {self.amount(limit)}"
+
     def exceeded(self, limit: Guarantee) -> str:
-        amount = self.processes if limit == "processes" else size(getattr(self, limit))
-        return f"went over the {limit} limit of {amount}"
+        return f"went over the {self.named(limit)}"
 
 
 @dataclass(frozen=True)

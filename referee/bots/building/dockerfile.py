@@ -52,9 +52,7 @@ def build_image(folder: Path, tag: str, caps: Caps, seconds: float, host: HostSe
 
 
 def over_limit(caps: Caps, limit: Guarantee) -> Failure:
-    return Failure.of(
-        Code.BUILD_OVER_LIMIT, limit=caps.exceeded(limit).removeprefix("went over the ")
-    )
+    return Failure.of(Code.BUILD_OVER_LIMIT, limit=caps.named(limit))
 
 
 class _Build(threading.Thread):

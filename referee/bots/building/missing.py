@@ -6,32 +6,28 @@ from referee import text
 from referee.bots.building.supplies import Supply
 from referee.bots.dependencies.packages import refusals
 from referee.bots.dependencies.resolution import read_needs
+from referee.failures import Code, Failure
 
 _MANIFESTS = {"python": "requirements.txt", "javascript": "the `dependencies` of package.json"}
 _SHOWN = 5
 
 
-def explain_module(module: str, language: str, supply: Supply) -> str:
+def explain_module(module: str, language: str, supply: Supply) -> Failure:
     """For a bot that died of an import."""
-    python = f" It ran on {supply.runtime.describe_python()}." if language == "python" else ""
+    runtime = f" It ran on {supply.runtime.describe_python()}." if language == "python" else ""
     manifest = _MANIFESTS[language]
     if language == "python" and module.partition(".")[0] == "referee":
-        cure = (
-            "A bot gets only `referee.valepaska`, and only if a .py file of its own imports it "
-            "and it has no module called `referee` itself."
-        )
+        cause = Failure.of(Code.NOT_THE_RULES_KIT)
     elif supply.program.needs_docker:
-        cure = "An entry with an image of its own gets no packages: add it to the image."
-    elif problems := refusals(supply.program.packages):
-        cure = _first_few(sorted(problems, key=lambda problem: module not in problem))
+        cause = Failure.of(Code.NOT_IN_THE_IMAGE)
+    elif refused := [package for package in supply.program.packages or () if package.refusal]:
+        refused.sort(key=lambda package: module not in package.name)
+        cause = Failure.of(Code.NOT_FETCHED, refusals=_first_few(refusals(refused)))
     elif supply.settings.fetch:
-        cure = (
-            f"List its package in {manifest}, or put it in the submission, "
-            "or ask the organiser to provide it through `packages`."
-        )
+        cause = Failure.of(Code.NOT_LISTED, manifest=manifest)
     else:
-        cure = f"Put it in the submission, or {_ask('it', f'what is in {manifest}')}"
-    return f"The module {module} is missing.{python} {cure}"
+        cause = Failure.of(Code.NOT_BROUGHT, manifest=manifest)
+    return Failure.of(Code.NO_MODULE, module=module, runtime=runtime).because(cause)
 
 
 def explain_build(failure: str, supply: Supply) -> str:

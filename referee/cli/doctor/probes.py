@@ -19,6 +19,7 @@ from referee.bots.building.builder import Builder
 from referee.bots.entries.source import read_source
 from referee.errors import HostError, OverloadError
 from referee.match.bot_player import BotPlayer
+from referee.match.diagnosis import OVER_LIMIT
 from referee.match.game_record import Fault
 from referee.match.players import Player
 from referee.match.spec import MatchSpec
@@ -81,7 +82,7 @@ class Prober:
     def _holds(self, guarantee: Guarantee) -> bool | None:
         if guarantee in _TOO_MUCH:
             _, fault, delayed = self._attempt(guarantee, _TOO_MUCH[guarantee])
-            if fault and fault.kind == "resource" and f"{guarantee} limit" in fault.message:
+            if fault and fault.failure.has(OVER_LIMIT[guarantee]):
                 return True
             return None if delayed else False
         marker = f"referee-probe-{secrets.token_hex(8)}"

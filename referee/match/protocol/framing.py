@@ -1,5 +1,7 @@
 """From bytes to reply lines, with bounded memory."""
 
+from referee.failures import Code, Failure
+
 MAX_LINE = 64 * 1024
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
@@ -8,10 +10,9 @@ _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 class BadMessageError(ValueError):
     """The bot's output breaks the protocol."""
 
-    def __init__(self, problem: str, cure: str, *, stray_output: bool = False) -> None:
-        super().__init__(problem)
-        self.cure = cure
-        self.stray_output = stray_output
+    def __init__(self, code: Code, **details: object) -> None:
+        self.failure = Failure.of(code, **details)
+        super().__init__(self.failure)
 
 
 class LineReader:
@@ -32,7 +33,5 @@ class LineReader:
                 return bytes(line)
             self.pending = self.pending.lstrip()  # a flood of blank lines goes in one step
         if len(self.pending) > MAX_LINE:
-            raise BadMessageError(
-                "the line is over 64 KiB long", "End each reply with a newline.", stray_output=True
-            )
+            raise BadMessageError(Code.LINE_TOO_LONG)
         return None

@@ -85,7 +85,7 @@ def _excluded(left: Excluded) -> Excluded:
 def _fault(fault: Fault) -> Fault:
     return replace(
         fault,
-        message=without_paths(fault.message),
+        stored=fault.failure.rewritten(without_paths, _log_without_paths),
         reply=without_paths(fault.reply),
         log=_log_without_paths(fault.log),
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import combinations
+from typing import Literal
 
 from referee.valepaska.game.cards import Card, Rank
 from referee.valepaska.game.structs import Struct
@@ -22,8 +23,16 @@ class Move(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
         return is_lie(self.claim, self.cards)
 
 
+Mistake = Literal["action", "claim", "no_card", "not_in_hand", "twice", "count"]
+
+
 class IllegalMoveError(ValueError):
     """The rules do not allow this move now. The game is as it was."""
+
+    def __init__(self, message: str, mistake: Mistake = "action", sent: str = "") -> None:
+        super().__init__(message)
+        self.mistake = mistake
+        self.sent = sent  # the claim or the card that is at fault
 
 
 def is_lie(claim: Rank | None, cards: Iterable[Card]) -> bool:

@@ -352,12 +352,16 @@ class Game:
     def _bad_play(self, move: Move) -> IllegalMoveError:
         if move.claim not in self.claims:
             claim = (move.claim or "")[:20]
-            return IllegalMoveError(f"the claim {claim!r} is not one of: {' '.join(self.claims)}")
+            return IllegalMoveError(
+                f"the claim {claim!r} is not one of: {' '.join(self.claims)}", "claim", claim
+            )
         for card in move.cards:
             if card not in DECK:
-                return IllegalMoveError(f"{card[:20]!r} is not a card")
+                return IllegalMoveError(f"{card[:20]!r} is not a card", "no_card", card)
             if card not in self.hands[move.seat]:
-                return IllegalMoveError(f"the card {card} is not in the hand")
+                return IllegalMoveError(f"the card {card} is not in the hand", "not_in_hand", card)
             if move.cards.count(card) > 1:
-                return IllegalMoveError(f"the card {card} is played twice")
-        return IllegalMoveError(f"a play holds 1 to {self.max_cards} cards, not {len(move.cards)}")
+                return IllegalMoveError(f"the card {card} is played twice", "twice", card)
+        return IllegalMoveError(
+            f"a play holds 1 to {self.max_cards} cards, not {len(move.cards)}", "count"
+        )
