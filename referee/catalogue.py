@@ -19,6 +19,7 @@ USUAL_CURE = (
 _SAME = "as in private"
 _TOO_MUCH = "Its files are over a limit."
 _ONLY_ITS_OWN = "Send only the bot's own files."
+_NO_SENDER = "The download does not say who sent it."
 _DAMAGED = "Its archive is damaged or incomplete."
 _PACK_AGAIN = "Make the archive again, and send that."
 _UNOPENABLE = "Its archive is of a kind that cannot be opened."
@@ -36,16 +37,25 @@ _ASK_FOR = (
     "ask the organiser to provide {} through `packages`, or to have {} installed "
     "with `fetch_dependencies: true` (`--fetch-dependencies` on your own commands)."
 )
+_OFFLINE = "A build has no network: " + _ASK_FOR.format("that", "what it lists")
 _NOT_A_REPLY = "It sent a line that is not a valid reply."
 _A_PLAY = 'A play looks like {{"id":8,"action":"play","claim":"9","cards":["9D"]}}'
 _NOT_OFFERED = "It made a move that the request did not offer."
 _KEEP_TO = "Keep to the request's `actions`, `claims`, `hand` and `max_cards`."
 
+# Where the private wording has the organiser's cure, and the author's own check would find nothing.
+_NEXT_STEPS = {
+    _LACKING: "Ask the organiser to install the tool, or submit a bot that does without it.",
+    _LANDLOCK: "Ask the organiser to use another sandbox.",
+}
+
 
 @unique
 class Code(Enum):
     def __init__(self, private: str, public: str = "", cure: str = "") -> None:
-        self.private, self.public, self.cure = private, private if public == _SAME else public, cure
+        self.private, self.cure = private, cure
+        self.public = private if public == _SAME else public
+        self.next_step = cure or _NEXT_STEPS.get(public, "")
 
     # People without a bot that plays.
     SENT_NOTHING = ("nothing was sent", "Nothing was sent.", "Send a bot before entries close.")
@@ -69,6 +79,8 @@ class Code(Enum):
     )
     NO_FILES = ("it holds no files", "It holds no files.", "Send the bot's source files.")
     NO_SUBMISSIONS = ("it holds no submissions", "It holds no submissions.")
+    NO_SUBMITTERS = ("its {file} names no submitters", _NO_SENDER)
+    NO_SUBMITTER = ("its {file} does not say who sent {item}", _NO_SENDER)
     NAME_NOT_FOUND = (
         "{problem}",
         "Its file is not named as the contest asks.",
@@ -144,6 +156,12 @@ class Code(Enum):
     TOO_DEEP = ("{file} is more than {limit} levels deep", _UNUSABLE_NAME)
     PATH_TOO_LONG = ("the path {file} is too long", _UNUSABLE_NAME)
     IMPOSSIBLE_NAME = ("{file} is not a possible file name", _UNUSABLE_NAME)
+    FORBIDDEN_NAME = ("{system} forbids the name {file}. Rename it.", _UNUSABLE_NAME)
+    CASE_CLASH = (
+        "this disk cannot tell {file} from another of its files, whose name differs only in case. "
+        "Rename one.",
+        _UNUSABLE_NAME,
+    )
     NAMED_TWICE = ("it holds two files named {file}", _UNUSABLE_NAME)
     FILE_AND_FOLDER = ("{file} is both a file and a folder", _UNUSABLE_NAME)
     PATH_OUTSIDE = ("{file} points outside the submission", _UNUSABLE_NAME)
@@ -157,11 +175,7 @@ class Code(Enum):
     )
 
     # How to run it.
-    BAD_BOT_YAML = (
-        "{problems}",
-        "Its bot.yaml has a mistake.",
-        "A bot.yaml holds only `build`, `run` and `language`, as `key: value` lines.",
-    )
+    BAD_BOT_YAML = ("{problems}", "Its bot.yaml has a mistake.")
     TWO_BOT_YAMLS = ("it holds both {one} and {other}", "It holds bot.yaml twice.", "Remove one.")
     UNKNOWN_LANGUAGE = (
         "`language`: {problem} The contest's config can define more under `languages`.",
@@ -219,6 +233,11 @@ class Code(Enum):
 
     # What this machine lacks.
     TOOL_MISSING = ("{tool} is not installed on this machine{install}", _LACKING)
+    TOOL_NOT_IN_IMAGE = (
+        "{tool} is not installed in its Docker image.",
+        _LACKING,
+        "The organiser can name another image under `languages`.",
+    )
     TOOL_TOO_OLD = ("it needs {tool} {version}, which is newer than the contest's", _LACKING)
     NO_DOCKER = ("it needs Docker. {problem}", _LACKING)
     NO_IMAGE = (
@@ -235,6 +254,10 @@ class Code(Enum):
     BUILD_OVER_LIMIT = (
         "build failed: it went over the {limit}",
         "Its build went over the {limit}.",
+    )
+    BUILD_OVER_DISK = (
+        "build failed: it went over the {limit}",
+        "Its build wrote more than the {limit}.",
     )
     BUILD_FAILED = ("build failed: {cause}", "Its build failed.")
     DOCKER_SAYS = ("{problem}",)
@@ -326,10 +349,11 @@ class Code(Enum):
     NO_MODULE = ("The module {module} is missing.{runtime}", "It needs a module that is missing.")
     NOT_FETCHED = ("{refusals}", "A package that it lists could not be fetched.")
     NOT_PROVIDED = (
-        "It needs {packages}, {which}. A build has no network: "
-        + _ASK_FOR.format("that", "what it lists"),
+        "It needs {packages}, which the contest does not provide.",
         _NO_PACKAGE,
+        _OFFLINE,
     )
+    OTHER_VERSIONS = ("It needs {packages}, in the versions that it names.", _NO_PACKAGE, _OFFLINE)
     GRADLE_NOT_READ = (
         "What {file} lists is not fetched.",
         _NO_PACKAGE,

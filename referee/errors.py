@@ -28,10 +28,8 @@ class SubmissionError(RefereeError):
     It is made from a `Failure`, or from a code and its details.
     """
 
-    def __init__(self, what: "Failure | Code | str", /, **details: object) -> None:
+    def __init__(self, what: "Failure | Code", /, **details: object) -> None:
         from referee.failures import Code, Failure  # the guardian process must start quickly
 
-        if isinstance(what, Code):
-            what = Failure.of(what, **details)
-        self.failure = Failure.stored(what, Code.LEFT_OUT)
+        self.failure = Failure.of(what, **details) if isinstance(what, Code) else what
         super().__init__(self.failure)

@@ -68,7 +68,7 @@ class Failure(Struct, frozen=True, omit_defaults=True):
     @property
     def cure(self) -> str:
         """The author's next step, for anyone to read."""
-        cures = [link._fill(link._entry.cure) for link in self._chain() if link._entry.cure]
+        cures = [link._fill(step) for link in self._chain() if (step := link._entry.next_step)]
         return cures[-1] if cures else USUAL_CURE
 
     def __str__(self) -> str:

@@ -14,7 +14,7 @@ def details_in(*templates):
 
 def test_no_public_wording_or_cure_quotes_a_submission():
     for code in Code:
-        assert details_in(code.public, code.cure) <= PUBLIC_DETAILS, code
+        assert details_in(code.public, code.next_step) <= PUBLIC_DETAILS, code
         private = dict.fromkeys(details_in(code.private) - PUBLIC_DETAILS, "MARK")
         failure = Failure.of(code, **private).with_output("MARK")
         assert "MARK" not in failure.public + failure.cure

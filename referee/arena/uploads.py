@@ -101,7 +101,7 @@ class Uploads:
                 return Failure.stored(rejection, Code.REJECTED)
             return Failure.of(Code.DISQUALIFIED if disqualified else Code.SENT_NOTHING)
 
-        return [Excluded(name, str(why(*state))) for name, *state in self._register.run(query)]
+        return [Excluded(name, why(*state)) for name, *state in self._register.run(query)]
 
     def as_entrant(self, id: str) -> Entrant:
         """As a config would name it."""

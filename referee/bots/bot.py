@@ -2,9 +2,10 @@
 
 import shlex
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from referee.bots.dependencies.packages import Package
+from referee.failures import Code, Failure
 
 
 class Program(Struct, frozen=True):
@@ -53,12 +54,21 @@ class Excluded(Struct, frozen=True):
     """A submission that does not play."""
 
     name: str
-    reason: str
+    stored: Failure | str = field(name="reason")  # formats 1 and 2 have the private words
     origin: str = ""
     hung: Program | None = None  # if it never answered `hello`, which is slow to find out again
     owner: str | None = None
     late: bool = False
     source: str | None = None  # the digest of its stored files, if they could be read
+
+    @property
+    def failure(self) -> Failure:
+        return Failure.stored(self.stored, Code.LEFT_OUT)
+
+    @property
+    def reason(self) -> str:
+        """For its author and the organiser. Others may be told only `failure.public`."""
+        return str(self.failure)
 
     @property
     def summary(self) -> str:

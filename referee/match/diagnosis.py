@@ -142,7 +142,7 @@ class Diagnosis:
 
     def _cause_of_ending(self) -> Failure:
         if cause := known_cause(self.built.sandbox.name, self.status, self.log):
-            return Failure.stored(cause, Code.OTHERS)
+            return cause
         if module := re.search(_MISSING_MODULE, self.log):
             language = "python" if module[0].startswith("No") else "javascript"
             return explain_module(module[1], language, self.built.supply)

@@ -34,9 +34,6 @@ class Caps:
     def named(self, limit: Guarantee) -> str:
         return f"{limit} limit of {self.amount(limit)}"
 
-    def exceeded(self, limit: Guarantee) -> str:
-        return f"went over the {self.named(limit)}"
-
 
 @dataclass(frozen=True)
 class Launch:

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from referee.bots.bot import Bot, Excluded, Program
+from referee.failures import Code, Failure
 from referee.match.game_record import TICKS_PER_MS
 from referee.match.result import MatchResult
 from referee.match.spec import MatchSpec
@@ -91,7 +92,7 @@ class Admission(Schedule):
             bot = replace(entered, program=program, fallbacks=())
             answer = yield Build(bot, self.setup.conditions.limits, afresh=redo)
             if isinstance(answer, Rejected):
-                failures.append(_excluded(bot, answer.reason))
+                failures.append(_excluded(bot, answer.failure))
                 continue
             assert isinstance(answer, Program)
             built[len(failures)] = bot = replace(bot, program=answer)
@@ -168,21 +169,21 @@ def _judge(bot: Bot, trial: Answer) -> Pace | Excluded:
             decisions=tally.decisions / TRIAL_GAMES,
         )
     faults = [game.faults[0] for game in trial.games()]
-    reason = (
-        f"did not qualify, with a fault in all {TRIAL_GAMES} trial games. "
-        f"{faults[0].kind}: {faults[0].message}\n{faults[0].log}"
-    )
+    failure = Failure.of(Code.NOT_QUALIFIED, games=TRIAL_GAMES, kind=faults[0].kind)
+    failure = failure.because(faults[0].failure).with_output(faults[0].log.rstrip())
     hung = all(fault.at_hello and fault.kind == "timeout" for fault in faults)
-    return _excluded(bot, reason.strip(), bot.program if hung else None)
+    return _excluded(bot, failure, bot.program if hung else None)
 
 
-def _excluded(bot: Bot, reason: str, hung: Program | None = None) -> Excluded:
-    return Excluded(bot.name, reason, bot.origin, hung, bot.owner, bot.late, bot.program.source)
+def _excluded(bot: Bot, failure: Failure, hung: Program | None = None) -> Excluded:
+    return Excluded(bot.name, failure, bot.origin, hung, bot.owner, bot.late, bot.program.source)
 
 
 def _most_telling(failures: Sequence[Excluded]) -> Excluded:
     """The likeliest program's, unless that was never tried, and one whose tools are here failed."""
-    return min(failures, key=lambda failure: "is not installed" in failure.summary)
+    return min(
+        failures, key=lambda left: left.failure.has(Code.TOOL_MISSING, Code.TOOL_NOT_IN_IMAGE)
+    )
 
 
 def _after_falling_back(bot: Bot, first: Program, failures: Sequence[Excluded]) -> Bot:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import inf
+from textwrap import indent
 from typing import Self
 
 from msgspec.structs import replace
@@ -15,6 +16,7 @@ from referee.bots.dependencies.packages import refusals
 from referee.bots.entries.field import Field
 from referee.display import Display
 from referee.errors import SubmissionError
+from referee.failures import Code, Failure
 from referee.match.result import MatchProgress, MatchResult
 from referee.match.spec import MatchSpec
 from referee.match.workers.executor import Executor
@@ -66,7 +68,8 @@ class Runner:
         """Bots that need not qualify, ready to sit. Raises SubmissionError if one fails."""
         admitted = self._admit(bots, History(), qualify=False)
         for left in admitted.excluded:
-            raise SubmissionError(_indented(f"{left.origin}: {left.reason}"))
+            failure = left.failure.rewritten(_indented, lambda output: indent(output, "    "))
+            raise SubmissionError(Failure.of(Code.IN, place=left.origin).because(failure))
         if warn:
             self._warn_of_guesses(admitted.bots)
         return admitted.bots

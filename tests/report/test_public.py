@@ -4,14 +4,18 @@ import gzip
 import json
 from pathlib import Path
 
+import msgspec
 import pytest
 
+from referee.bots.bot import Excluded
+from referee.bots.entries.field import read_bot
+from referee.errors import SubmissionError
 from referee.match.game_record import FAULT_KINDS, Fault
-from referee.report.public import public_message, public_reason
 from referee.report.site.build import write_report
 from referee.results.results import Results
 from referee.results.store.reader import Store
 from tests.support.cli import referee, run_tournament
+from tests.support.submissions import write_folder
 
 # In the first game of a match it prints a path. In the others it also hangs.
 _BOT = """
@@ -33,28 +37,11 @@ def text_of(folder):
 
 
 @pytest.mark.parametrize("kind", FAULT_KINDS)
-@pytest.mark.parametrize(
-    "message",
-    [
-        "It sent `/home/MARK`, but it is not a JSON object. Standard output is for replies only.",
-        "It sent `x`, but MARK. `, but the action 'MARK' is not one of: play. Keep to it.",
-        "It sent `{}`, but the claim 'MARK' is not one of: 3.",
-        "No reply to request 3 within 100 ms. It sent `MARK`. End each reply with a newline.",
-        "It exited with status 1 before answering hello. The module MARK is missing.",
-        "It cannot start: its program is /home/MARK/bot.",
-        "build failed: Docker has no image MARK.",
-        "build failed: exit status 2. It needs MARK, which the contest does not provide.",
-        "cannot read /home/MARK/bot.zip: Permission denied",
-        "Words of a later release: MARK",
-    ],
-)
-def test_nothing_quoted_is_retold(kind, message):
-    trial = f"did not qualify, with a fault in all 3 trial games. {kind}: {message}\nMARK"
-    retold = [
-        public_message(Fault(0, kind, 0, message)),
-        *public_reason(message),
-        *public_reason(trial),
-    ]
+@pytest.mark.parametrize("message", ["It sent `MARK`, but it is not JSON.", "cannot read {MARK}"])
+def test_words_that_an_earlier_release_stored_stay_private(kind, message):
+    left, fault = Excluded("ann", f"{message}\nMARK"), Fault(0, kind, 0, message)
+    assert (left.reason, fault.message) == (f"{message}\nMARK", message)
+    retold = [fault.failure.public, left.failure.public, left.failure.cure]
     assert all(text and "MARK" not in text for text in retold)
 
 
@@ -65,8 +52,8 @@ def test_format_1_faults_are_quoted_only_in_private(tmp_path):
         public = text_of(write_report(Results(store), replays=99).index.parent)
         private = text_of(write_report(Results(store), replays=99, private=True).index.parent)
     assert "It sent `" in private and "It sent `" not in public
-    assert "It played the same card twice." in public
-    assert "It exited with status 3 before answering request" in public
+    assert "It made a move that the request did not offer." in public
+    assert "It ended before it had answered." in public
 
 
 @pytest.mark.slow
@@ -86,3 +73,19 @@ def test_a_bot_that_prints_a_path_and_times_out(tmp_path):
     assert details["timed_out"] == details["decisions"] == timeouts == 4
     assert details["decision_times"][-1]["decisions"] == timeouts
     assert details["mean_decision_ms"] == details["worst_decision_ms"] == 500
+
+
+@pytest.mark.parametrize(
+    ("files", "public", "cure"),
+    [
+        ({"bot.py": _BOT, "bot.yaml": "MARK: 5"}, "Its bot.yaml has a mistake.", "referee check"),
+        ({"MARK.pdf": "%PDF"}, "No main file was found. It holds only documents.", "source files"),
+        ({"MARK.zip": "PK"}, "Its archive is damaged or incomplete.", "Make the archive again"),
+    ],
+)
+def test_the_public_is_told_the_true_cause(files, public, cure, tmp_path):
+    with pytest.raises(SubmissionError, match=r"MARK|zip") as caught:
+        read_bot(str(write_folder(tmp_path / "limit.zip link", files)), lambda _: None)
+    stored = msgspec.msgpack.encode(Excluded("ann", caught.value.failure))
+    failure = msgspec.msgpack.decode(stored, type=Excluded).failure
+    assert failure.public == public and cure in failure.cure

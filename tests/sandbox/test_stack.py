@@ -52,4 +52,4 @@ def test_a_hard_limit_that_cannot_be_lifted_is_named_when_a_bot_overflows(monkey
 
     monkeypatch.setattr(resource, "getrlimit", lambda _: (8 * MB, 8 * MB))
     monkeypatch.setattr(resource, "setrlimit", refuse)
-    assert "holds the stack to 8 MB" in known_cause("bubblewrap", 139, "")
+    assert "holds the stack to 8 MB" in str(known_cause("bubblewrap", 139, ""))

@@ -9,6 +9,7 @@ from functools import cache
 
 from benchmarks.synthetic import add_matches, plan_of
 from referee.bots.bot import Bot, Excluded, Program
+from referee.failures import Code, Failure
 from referee.results.plan import Finals, Kept
 from referee.results.results import Results
 from referee.results.store.writer import WritableStore
@@ -32,12 +33,15 @@ NAMES = sorted(
 BASELINE, NEWCOMER, KEPT = "house", "late_student_2026_0999", "student_2026_0471"
 UNBUILT = Excluded(
     f"{_COURSE}_group_b_student_0741",
-    "build failed: exit status 1\n$ cc bot.c\n/home/PATH-MARK/bot.c:3: error: OUTPUT-MARK",
+    Failure.of(Code.BUILD_EXITED, status=1).with_output(
+        "$ cc bot.c\n/home/PATH-MARK/bot.c:3: error: OUTPUT-MARK"
+    ),
 )
 NOISY = Excluded(
     "student_2026_0418",
-    "did not qualify, with a fault in all 3 trial games. bad_message: "
-    "It sent `cwd is /home/PATH-MARK`, but it is not a JSON object.",
+    Failure.of(Code.NOT_QUALIFIED, games=3, kind="bad_message")
+    .because(Failure.of(Code.BAD_MESSAGE, reply="cwd is /home/PATH-MARK"))
+    .because(Failure.of(Code.NOT_AN_OBJECT)),
 )
 
 
@@ -60,7 +64,7 @@ def _write(folder):
         baseline=BASELINE,
     )
     first = plan_of(config, Admitted([bot for bot in bots("1") if bot.name != NEWCOMER], []))
-    kept = {KEPT: Kept(Excluded(KEPT, UNBUILT.reason), run=1)}
+    kept = {KEPT: Kept(Excluded(KEPT, UNBUILT.failure), run=1)}
     second = plan_of(
         replace(config, finals=Finals(top=2, rounds=3)),
         Admitted(bots("2"), [UNBUILT, NOISY], kept=kept),

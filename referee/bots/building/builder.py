@@ -12,7 +12,7 @@ from referee.bots.building.attempts import built_once
 from referee.bots.building.cache import Cache, disk_errors, is_whole, list_files, write_whole
 from referee.bots.building.command import build_caps, run_build, settle
 from referee.bots.building.full_disk import check_engine_room, check_room
-from referee.bots.building.missing import explain_build
+from referee.bots.building.missing import lacking_packages
 from referee.bots.building.rules_kit import with_rules_kit
 from referee.bots.building.runtime import Runtime
 from referee.bots.building.sources import MissingSourceError, read_archive
@@ -23,6 +23,7 @@ from referee.bots.entries.source import unpack
 from referee.bots.host_settings import HostSettings
 from referee.bots.languages.known import Language, languages_with
 from referee.errors import HostError, SubmissionError
+from referee.failures import Code, Failure
 from referee.sandbox.base import Caps, Confined, Launch, Sandbox
 from referee.sandbox.choose import open_sandbox
 from referee.sandbox.limits import Limits
@@ -55,7 +56,7 @@ class Built:
             with engine_errors():
                 engine().ping()
             check_engine_room(str(error), self.launch.caps)
-            raise SubmissionError(f"its container does not start. {error}") from None
+            raise SubmissionError(Code.CONTAINER_REFUSED, problem=error) from None
         confined.close()
         confined.close_pipes()
 
@@ -92,7 +93,7 @@ class Builder:
         name = "docker" if self.uses_docker(program) else self.host.sandbox
         return open_sandbox(name, self._hidden)
 
-    def lack(self, program: Program) -> str | None:
+    def lack(self, program: Program) -> Failure | None:
         """What this machine would need before it could run the program, and how to get it."""
         if not self.uses_docker(program):
             return self.toolchains.lack(program)
@@ -101,10 +102,10 @@ class Builder:
         try:
             self.sandbox_for(program)
         except HostError as error:
-            return f"it needs Docker. {error}"
+            return Failure.of(Code.NO_DOCKER, problem=error)
         image = self._image(program)
         if image and image_id(image) is None:
-            return f"Docker has no image {image}. Run `docker pull {image}`, or build or load it."
+            return Failure.of(Code.NO_IMAGE, image=image)
         return None
 
     def pinned_packages(self, earlier: PackageSettings | None) -> PackageSettings:
@@ -176,7 +177,7 @@ class Builder:
 
             image = self._image(program)
             if image is None:
-                raise SubmissionError("Docker needs its `language` or an `image` to run it in")
+                raise SubmissionError(Code.NO_IMAGE_NAMED)
             tools = image_id(image)
             launch = replace(launch, image=tools)
         else:
@@ -219,8 +220,11 @@ class Builder:
         try:
             run_build(self.sandbox_for(program), launch, limits.build_ms / 1000)
         except SubmissionError as error:
-            check_room(folder, str(error), caps)
-            raise SubmissionError(explain_build(str(error), supply)) from None
+            if not error.failure.has(Code.BUILD_OVER_DISK):
+                check_room(folder, error.failure.output, caps)
+            raise SubmissionError(
+                error.failure.because(lacking_packages(error.failure.output, supply))
+            ) from None
         check_room(folder, "", caps)  # not every command notices
 
     def _build_image(self, program: Program, limits: Limits, afresh: bool) -> str:

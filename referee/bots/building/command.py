@@ -9,7 +9,9 @@ from referee.bots.building.inventory import Inventory
 from referee.bots.languages.common.files import is_program
 from referee.bots.languages.failures import known_cause
 from referee.errors import SubmissionError
+from referee.failures import Code, Failure
 from referee.sandbox.base import NOBODY, Caps, Confined, Launch, Sandbox
+from referee.sandbox.guarantees import Guarantee
 from referee.sandbox.limits import MB, Limits
 from referee.sandbox.log import Log
 from referee.sandbox.scratch import walk
@@ -27,6 +29,11 @@ def build_caps(limits: Limits) -> Caps:
     return Caps(
         max(limits.memory, 2048 * MB), max(limits.processes, 512), max(limits.disk, 1024 * MB)
     )
+
+
+def over_limit(caps: Caps, limit: Guarantee) -> Failure:
+    code = Code.BUILD_OVER_DISK if limit == "disk" else Code.BUILD_OVER_LIMIT
+    return Failure.of(code, limit=caps.named(limit))
 
 
 def run_build(sandbox: Sandbox, launch: Launch, seconds: float) -> None:
@@ -52,14 +59,12 @@ def run_build(sandbox: Sandbox, launch: Launch, seconds: float) -> None:
         inventory.check()
         if not breach:
             check_complaints("\n".join(outputs), launch.caps)
-        if cause := known_cause(sandbox.name, status, "\n".join(outputs), building=True):
-            failure += f". {cause}"
-        raise SubmissionError(
-            "\n".join([f"build failed: {failure}", f"$ {launch.command[-1]}", *outputs])
-        )
+        cause = known_cause(sandbox.name, status, "\n".join(outputs), building=True)
+        output = "\n".join([f"$ {launch.command[-1]}", *outputs])
+        raise SubmissionError(failure.because(cause).with_output(output))
 
 
-def _follow(confined: Confined, caps: Caps, logs: dict[int, Log], seconds: float) -> str | None:
+def _follow(confined: Confined, caps: Caps, logs: dict[int, Log], seconds: float) -> Failure | None:
     poller = system.poller()
     for pipe in logs:
         poller.register(pipe, system.READABLE)
@@ -79,13 +84,13 @@ def _follow(confined: Confined, caps: Caps, logs: dict[int, Log], seconds: float
             began = monotonic_ns()
             status = confined.exit_status(0)
             if limit := confined.breach():
-                return f"it {caps.exceeded(limit)}"
+                return over_limit(caps, limit)
             if status == 0:
                 return None
             if status or is_up:
                 confined.check_host()
-                too_long = f"it took longer than the limit of {duration(seconds)}"
-                return f"exit status {status}" if status else too_long
+                too_slow = Failure.of(Code.BUILD_TOO_SLOW, limit=duration(seconds))
+                return Failure.of(Code.BUILD_EXITED, status=status) if status else too_slow
             # Measuring a large folder is slow, and must leave time in which the clock runs.
             due = monotonic_ns() + max(_INSPECT_EVERY, monotonic_ns() - began)
 

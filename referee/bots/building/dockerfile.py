@@ -15,6 +15,7 @@ from docker.errors import APIError
 from requests import RequestException
 from urllib3.exceptions import HTTPError
 
+from referee.bots.building.command import over_limit
 from referee.bots.building.dockerfile_rules import build_failed, vet
 from referee.bots.host_settings import HostSettings
 from referee.errors import HostError, SubmissionError
@@ -23,7 +24,6 @@ from referee.sandbox import guardian
 from referee.sandbox.base import Caps
 from referee.sandbox.docker.ending import Fate
 from referee.sandbox.docker.engine import engine, engine_errors, image_id, statistics
-from referee.sandbox.guarantees import Guarantee
 from referee.text import duration
 
 _KEPT_OUTPUT = 8000
@@ -49,10 +49,6 @@ def build_image(folder: Path, tag: str, caps: Caps, seconds: float, host: HostSe
         raise HostError("The Docker engine stopped in the middle of a build.")
     if build.failure:
         raise SubmissionError(build.failure.with_output(build.output.strip()))
-
-
-def over_limit(caps: Caps, limit: Guarantee) -> Failure:
-    return Failure.of(Code.BUILD_OVER_LIMIT, limit=caps.named(limit))
 
 
 class _Build(threading.Thread):

@@ -26,8 +26,6 @@ _COMPLAINT = re.compile(
 def check_room(folder: Path, output: str, caps: Caps) -> None:
     """Raises HostError. Call it after the build, while its files are still there."""
     complained = _COMPLAINT.search(output) is not None
-    if caps.exceeded("disk") in output.partition("\n")[0]:
-        return
     promised = caps.disk - bytes_in_folders([folder], caps.disk) if complained else MB // 4
     if not _has_room(folder.parent, promised):
         raise HostError(f"The disk of the build cache, {folder.parents[1]}, is full. {MAKE_ROOM}")

@@ -1,4 +1,4 @@
-"""What an author is told of a package that is missing. It is published, so it has no path."""
+"""Why a bot lacks a package, so that its author is told the cure that can work."""
 
 import re
 
@@ -30,12 +30,11 @@ def explain_module(module: str, language: str, supply: Supply) -> Failure:
     return Failure.of(Code.NO_MODULE, module=module, runtime=runtime).because(cause)
 
 
-def explain_build(failure: str, supply: Supply) -> str:
-    """`failure`, with the packages that the build may have lacked in its first line."""
-    summary, _, output = failure.partition("\n")
+def lacking_packages(output: str, supply: Supply) -> Failure | None:
+    """For a build that failed with this output."""
     for registry in supply.registries:
-        if reason := registry.too_old(output):
-            return f"{summary.rstrip('.')}: {reason}.\n{output}"
+        if too_old := registry.too_old(output):
+            return too_old
         if not re.search(registry.missing, output):
             continue
         needs = read_needs(registry, supply.files)
@@ -47,31 +46,14 @@ def explain_build(failure: str, supply: Supply) -> str:
         wanted = dict.fromkeys(package.name for package in needs.wanted)
         lacking = [name for name in wanted if name not in {package.name for package in given}]
         if problems := refusals(supply.program.packages or needs.refused):
-            cure = _first_few(problems)
-        elif supply.program.packages is None and (wanted if registry.checks_versions else lacking):
+            return Failure.of(Code.NOT_FETCHED, refusals=_first_few(problems))
+        if supply.program.packages is None and (wanted if registry.checks_versions else lacking):
             names = text.shorten(text.listing(lacking or wanted), 200)
-            which = (
-                "which the contest does not provide" if lacking else "in the versions that it names"
-            )
-            ask = _ask("that", "what it lists")
-            cure = f"It needs {names}, {which}. A build has no network: {ask}"
-        elif not wanted and (gradle := supply.files.called(r"build\.gradle(\.kts)?")):
-            cure = (
-                f"What {text.one_line(gradle[0])} lists is not fetched. Put the jars in the "
-                "submission, or list them in a pom.xml, or ask the organiser to provide them "
-                "through `packages`."
-            )
-        else:
-            continue
-        return f"{summary.rstrip('.')}. {cure}\n{output}"
-    return failure
-
-
-def _ask(what: str, listed: str) -> str:
-    return (
-        f"ask the organiser to provide {what} through `packages`, or to have {listed} installed "
-        "with `fetch_dependencies: true` (`--fetch-dependencies` on your own commands)."
-    )
+            code = Code.NOT_PROVIDED if lacking else Code.OTHER_VERSIONS
+            return Failure.of(code, packages=names)
+        if not wanted and (gradle := supply.files.called(r"build\.gradle(\.kts)?")):
+            return Failure.of(Code.GRADLE_NOT_READ, file=text.one_line(gradle[0]))
+    return None
 
 
 def _first_few(problems: list[str]) -> str:

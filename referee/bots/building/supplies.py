@@ -26,6 +26,7 @@ from referee.bots.dependencies.packages import Package, PackageSettings, of_lang
 from referee.bots.dependencies.registry import Packages, Registry
 from referee.bots.dependencies.resolution import blaming, read_needs, refuse_all, resolve
 from referee.errors import HostError, SubmissionError, UsageError
+from referee.failures import Code
 from referee.sandbox.base import Launch
 from referee.sandbox.host import find_program
 from referee.sandbox.scratch import remove_folder
@@ -121,7 +122,9 @@ class Supplies:
                 try:
                     folders.append(self._installed(registry, own, runtime, FOR_A_SUBMISSION))
                 except RefusedError as error:
-                    raise SubmissionError(refuse_all(registry, own, error).refusal) from None
+                    raise SubmissionError(
+                        Code.NOT_FETCHED, refusals=refuse_all(registry, own, error).refusal
+                    ) from None
             if provided:
                 folders += self._install_provided(registry, provided, runtime)
             if folders:

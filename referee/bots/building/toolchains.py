@@ -19,6 +19,7 @@ from referee.bots.languages.known import BUILD_TOOLS, LANGUAGES, languages_with
 from referee.bots.languages.language import Language, Tool
 from referee.bots.languages.settings import LanguageSettings
 from referee.errors import HostError
+from referee.failures import Failure
 from referee.sandbox.base import SYSTEM_PATH, Launch
 from referee.sandbox.host import find_program
 from referee.sandbox.systems import system
@@ -139,7 +140,7 @@ class Toolchains:
             self._shown[key] = ToolPaths((*readable, *shims), (*shims, *folders))
         return self._shown[key]
 
-    def lack(self, program: Program) -> str | None:
+    def lack(self, program: Program) -> Failure | None:
         return next(map(not_installed, self.missing(program)), None)
 
     def missing(self, program: Program) -> list[str]:

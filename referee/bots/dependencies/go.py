@@ -9,6 +9,7 @@ from referee.bots.dependencies.manifests import FOREIGN, Files, Needs
 from referee.bots.dependencies.packages import Package
 from referee.bots.dependencies.registry import Packages, Registry, with_variables
 from referee.errors import HostError
+from referee.failures import Code, Failure
 from referee.sandbox.base import Launch
 
 _WRITTEN = r"([a-z0-9][a-z0-9-]*\.[a-z0-9.-]+(?:/\w[\w.~+-]*)*)(?:@(v\d[\w.+-]*|latest))?"
@@ -75,9 +76,9 @@ class Go(Registry):
         self._download(pins, fetcher)
         (fetcher.folder / "modules/cache/download").rename(folder / "proxy")
 
-    def too_old(self, output: str) -> str | None:
+    def too_old(self, output: str) -> Failure | None:
         found = re.search(_NEWER, output)
-        return f"it needs Go {found[1]}, which is newer than the contest's" if found else None
+        return Failure.of(Code.TOOL_TOO_OLD, tool="Go", version=found[1]) if found else None
 
     def _download(self, pins: Packages, fetcher: Fetcher) -> None:
         required = "".join(f"require {pin.name} {pin.version}\n" for pin in pins)

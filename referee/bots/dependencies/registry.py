@@ -11,6 +11,7 @@ import msgspec
 from referee.bots.dependencies.fetcher import Fetcher
 from referee.bots.dependencies.manifests import Files, Needs
 from referee.bots.dependencies.packages import Package
+from referee.failures import Failure
 from referee.sandbox.base import Launch
 from referee.sandbox.systems import system
 
@@ -51,7 +52,7 @@ class Registry(ABC):
     @abstractmethod
     def install(self, pins: Packages, fetcher: Fetcher, folder: Path) -> None: ...
 
-    def too_old(self, output: str) -> str | None:
+    def too_old(self, output: str) -> Failure | None:
         """Why a fetch or a build failed, if its output asks for a newer toolchain."""
         return None
 

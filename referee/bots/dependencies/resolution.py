@@ -89,8 +89,8 @@ def blaming(registry: Registry, fetcher: Fetcher) -> Iterator[None]:
         if registry.foreign and (found := re.search(registry.foreign, output)):
             _try_registry(registry, fetcher)  # what is blocked may be the organiser's own
             raise foreign(found[1]) from None
-        if reason := registry.too_old(output):
-            raise RefusedError(reason) from None
+        if too_old := registry.too_old(output):
+            raise RefusedError(too_old) from None
         if re.search(registry.unreachable, output):
             raise _unreachable(registry, output) from None
         if re.search(registry.unsatisfiable, output):

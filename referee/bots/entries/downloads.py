@@ -17,6 +17,7 @@ from referee.bots.entries.unpacking import archives, listing, unpacker, zips
 from referee.bots.entries.unpacking.listing import Listing, Member, Stored
 from referee.bots.entries.unpacking.uploads import is_paperwork
 from referee.errors import SubmissionError
+from referee.failures import Code
 from referee.sandbox.limits import MB
 
 MAX_BYTES = 20 * 1024 * MB
@@ -85,11 +86,9 @@ def list_people(path: Path, config: Path) -> list[Sender]:
         sent.sort(key=lambda pair: pair[1].file is None)
         people.append(Sender(tuple(item for item, _ in sent), tuple(label for _, label in sent)))
     if not people:
-        raise SubmissionError("it holds no submissions")
+        raise SubmissionError(Code.NO_SUBMISSIONS)
     if len(people) > paths.MAX_MATCHES:
-        raise SubmissionError(
-            f"it holds more than {paths.MAX_MATCHES:,} submissions, which is the limit"
-        )
+        raise SubmissionError(Code.TOO_MANY, limit=f"{paths.MAX_MATCHES:,}", things="submissions")
     return people
 
 
@@ -138,10 +137,7 @@ def _on_disk(folder: Path, config: Path) -> list[Item]:
 
 def _list_unless_link(path: Path) -> Listing:
     if path.is_symlink():
-        raise SubmissionError(
-            "it is a link that points outside the submission. "
-            "To play what it leads to, give it an entry of its own."
-        )
+        raise SubmissionError(Code.IS_A_LINK)
     return listing.list_path(path)
 
 
@@ -162,15 +158,12 @@ def _in_archive(members: Sequence[Member]) -> list[Item]:
 
 def _members(path: Path) -> list[Member]:
     if not path.is_file():
-        raise SubmissionError("it is a pipe, socket or device, not a file or a folder")
+        raise SubmissionError(Code.SPECIAL_FILE, file="it")
     stream = _ZipFile(path)
     kind = archives.kind_of(path.name, stream.read(archives.START))
     most = MAX_BYTES if kind is archives.ZIP else listing.MAX_BYTES
     if path.stat().st_size > most:
-        raise SubmissionError(
-            f"it is larger than {text.size(most)}, which is the limit for a {kind.title}. "
-            "Unpack it, and give the folder."
-        )
+        raise SubmissionError(Code.DOWNLOAD_TOO_LARGE, limit=text.size(most), kind=kind.title)
     if kind is not archives.ZIP:
         return unpacker.members(kind.title, path.read_bytes(), whole=True)
     members = zips.members_in(cast(BinaryIO, stream))
@@ -186,10 +179,7 @@ class _ZipFile(io.FileIO):
     def read(self, size: int | None = -1, /) -> bytes:
         # zipfile takes the table of contents in one read.
         if not self.is_listed and (size or 0) > MAX_INDEX_BYTES:
-            raise SubmissionError(
-                f"its list of files is larger than {text.size(MAX_INDEX_BYTES)}, which is the "
-                "limit. Unpack it, and give the folder."
-            )
+            raise SubmissionError(Code.INDEX_TOO_LARGE, limit=text.size(MAX_INDEX_BYTES))
         return super().read(size)
 
     def __del__(self) -> None:

@@ -8,6 +8,7 @@ from referee.bots.entries import names, paths
 from referee.bots.entries.downloads import Sender
 from referee.bots.entries.entry import Entry
 from referee.bots.entries.platforms import Label
+from referee.failures import Failure
 from referee.parsing.document import Document
 from referee.parsing.values import MAX_NAME
 
@@ -19,7 +20,7 @@ class Entrant:
     entry: Entry
     path: Path | None = None  # None for a bare image
     owner: str | None = None
-    stray: str = ""  # why it is plainly no bot, though a pattern or a download has it
+    stray: Failure | None = None  # why it is plainly no bot, though a pattern or a download has it
     confined_to: Path | None = None  # the sender's own folder, which `path` may not lead out of
     person: Sender | None = None  # their share of the download at `path`
     label: str = ""  # the name of its file, by which `skip` and `overrides` know it too
@@ -83,7 +84,7 @@ def amend(entrants: list[Entrant], entry: Entry, document: Document, index: int)
                 spare_name="" if override.name else entrant.spare_name,
                 owner=override.owner or entrant.owner,
                 entry=entrant.entry.model_copy(update=changes),
-                stray="" if override.run or override.name else entrant.stray,
+                stray=None if override.run or override.name else entrant.stray,
                 mistake="" if settled else entrant.mistake,
             )
     return [entrant for at, entrant in enumerate(amended) if at not in skipped]

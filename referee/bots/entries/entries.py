@@ -19,14 +19,14 @@ from referee.bots.languages.known import Languages
 from referee.bots.languages.names import language_key, unknown_language
 from referee.bots.sample_bots import sample_folders
 from referee.errors import SubmissionError
+from referee.failures import Code, Failure
 from referee.parsing.document import Document, Key
 from referee.parsing.values import MAX_NAME
 from referee.valepaska.game.rules import TABLE_SIZES
 
 __all__ = ["SAMPLE_PREFIX", "Entrant", "Entry", "list_entrants"]
 
-_ONLY_TEXT = "it is only text or a link typed online. The bot must be sent as a file."
-_NO_BOT = "it is not a folder, an archive, a source file or an executable"
+_ONLY_TEXT, _NO_BOT = Failure.of(Code.ONLY_TEXT), Failure.of(Code.NO_BOT)
 _ONE_PERSON = "If both are one person's, `skip` one."
 
 
@@ -173,7 +173,9 @@ def _match(entry: Entry, found: paths.Found, languages: Languages) -> Entrant:
         return stray
     # A notebook or a `.rar` often lies beside the bot proper, and must not stop the run.
     entrant = _picked(replace(entrant, spare_name=stray.name))
-    return replace(stray, stray=entrant.mistake) if entrant.mistake else entrant
+    if entrant.mistake:
+        return replace(stray, stray=Failure.of(Code.NAME_NOT_FOUND, problem=entrant.mistake))
+    return entrant
 
 
 def _class(entry: Entry, found: paths.Found, config: Path, languages: Languages) -> list[Entrant]:
@@ -184,15 +186,15 @@ def _class(entry: Entry, found: paths.Found, config: Path, languages: Languages)
     entrants = []
     for person in people:
         item = person.items[0]
-        label, id, stray = names.as_name(item.name), "", ""
+        label, id, stray = names.as_name(item.name), "", None
         if person.labels:
             name, id = names.as_name(person.labels[0].person), person.labels[0].id
-            stray = "" if person.labels[0].file is not None else _ONLY_TEXT
+            stray = None if person.labels[0].file is not None else _ONLY_TEXT
         elif item.is_folder:
             name = label
         else:
             name = names.without_ending(item.name, languages)
-            stray = "" if name != label or _could_run(item, entry.commands) else _NO_BOT
+            stray = None if name != label or _could_run(item, entry.commands) else _NO_BOT
         others = sum(each.file is not None for each in person.labels[1:])
         origin = f"{found.spelled}/{label}{f' and {others} more' if others else ''}"
         entrant = Entrant(

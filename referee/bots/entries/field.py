@@ -20,6 +20,7 @@ from referee.bots.languages.common.files import language_of_command
 from referee.bots.languages.known import LANGUAGES, Languages
 from referee.bots.sample_bots import sample_folders
 from referee.errors import SubmissionError, UsageError
+from referee.failures import Code, Failure
 
 Keep = Callable[[Source], None]
 
@@ -51,7 +52,7 @@ def read_field(
             earlier = played(entrant.name)
             bots.append(_read(entrant, keep_once, languages, earlier))
         except SubmissionError as error:
-            left = Excluded(entrant.name, str(error), entrant.origin)
+            left = Excluded(entrant.name, error.failure, entrant.origin)
             excluded.append(replace(left, owner=entrant.owner, late=entrant.late))
     submissions = {
         entrant.path
@@ -79,7 +80,7 @@ def read_bot(argument: str, keep: Keep, languages: Languages = LANGUAGES) -> Bot
     try:
         return _read(Entrant(name, origin, Entry.model_construct(), path), keep, languages)
     except SubmissionError as error:
-        raise SubmissionError(f"{origin}: {error}") from None
+        raise SubmissionError(Failure.of(Code.IN, place=origin).because(error.failure)) from None
 
 
 def _read(entrant: Entrant, keep: Keep, languages: Languages, played: Played | None = None) -> Bot:
@@ -93,7 +94,7 @@ def _read(entrant: Entrant, keep: Keep, languages: Languages, played: Played | N
     if entrant.stray:
         raise SubmissionError(entrant.stray)
     if _leads_outside(entrant):
-        raise SubmissionError("it is a link that points outside the submission")
+        raise SubmissionError(Code.IS_A_LINK)
     upload: Upload = entrant.path
     warnings: list[str] = []
     if entrant.person:

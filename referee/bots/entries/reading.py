@@ -17,6 +17,7 @@ from referee.bots.entries.unpacking.listing import show
 from referee.bots.entries.unpacking.uploads import Candidate, Contents, Upload
 from referee.bots.languages.known import Languages
 from referee.errors import SubmissionError
+from referee.failures import Code, Failure
 
 _MAX_NAMED = 5
 
@@ -44,12 +45,12 @@ def read_upload(
 
     # In turn, so that few of them are in memory at a time.
     candidates = uploads.candidates(upload, entry.commands)
-    failures: dict[str, str] = {}
+    failures: dict[str, Failure] = {}
     for candidate in candidates:
         try:
             chosen = read(candidate, entry, played)
         except SubmissionError as error:
-            failures.setdefault(_title(candidate), f"{error}{_download_hint(candidate)}")
+            failures.setdefault(_title(candidate), error.failure.because(_download_hint(candidate)))
             continue
         passed_over = list(failures)
         for other in candidates:
@@ -114,19 +115,22 @@ def _some(titles: list[str]) -> str:
     return f"{text.listing(titles[:_MAX_NAMED] + more)} {'are' if titles[1:] else 'is'}"
 
 
-def _explain(failures: dict[str, str]) -> str:
+def _explain(failures: dict[str, Failure]) -> Failure:
+    """The likeliest candidate's failure, with what became of the others."""
     if len(failures) == 1:
         return next(iter(failures.values()))
-    return " ".join(
-        f"{'' if reason.startswith(title) else f'{title}: '}{reason.rstrip('.')}."
-        for title, reason in list(failures.items())[:_MAX_NAMED]
+    first, *others = (
+        each if each.has(Code.UNOPENABLE) else Failure.of(Code.IN, place=title).because(each)
+        for title, each in list(failures.items())[:_MAX_NAMED]
     )
+    words = " ".join(f"{other.private.rstrip('.')}." for other in others)
+    return first.because(Failure.of(Code.OTHERS, words=words))
 
 
-def _download_hint(candidate: Candidate) -> str:
+def _download_hint(candidate: Candidate) -> Failure | None:
     tops = (
         {p[0] for p in candidate.contents.files} if isinstance(candidate.contents, Contents) else ()
     )
     if len({(label.person, label.id) for label in map(read_label, tops) if label}) < 2:
-        return ""
-    return " This looks like a whole class: in a config, write `download:` before its path."
+        return None
+    return Failure.of(Code.WHOLE_CLASS)

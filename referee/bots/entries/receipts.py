@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 
 from referee.bots.entries.platforms import Label
 from referee.errors import SubmissionError
+from referee.failures import Code
 from referee.parsing.decoding import decode_text
 from referee.parsing.document import Document
 
@@ -39,11 +40,11 @@ def _gradescope(metadata: bytes) -> Iterator[tuple[str, Label]]:
             people = (Document(_METADATA, block.encode(), 2**16).data or {})[":submitters"]
             labels = [_submitter(person) for person in people]
         except (KeyError, TypeError, AttributeError):
-            raise SubmissionError(f"its {_METADATA} does not say who sent {item}") from None
+            raise SubmissionError(Code.NO_SUBMITTER, file=_METADATA, item=item) from None
         found, names = True, " & ".join(sorted(label.person for label in labels))
         yield item, Label(names, "", "", members=tuple(labels)) if labels[1:] else labels[0]
     if not found:
-        raise SubmissionError(f"its {_METADATA} names no submitters")
+        raise SubmissionError(Code.NO_SUBMITTERS, file=_METADATA)
 
 
 def _submitter(person: dict[str, str | None]) -> Label:

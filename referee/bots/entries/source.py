@@ -18,6 +18,7 @@ from referee.bots.entries.unpacking import links, listing, uploads, zips
 from referee.bots.entries.unpacking.listing import Link, Listing, Parts, Stored
 from referee.bots.languages.common.files import is_program, is_script
 from referee.errors import SubmissionError
+from referee.failures import Code
 from referee.sandbox.systems import NAME, system
 
 
@@ -76,7 +77,7 @@ def unpack(archive: bytes, folder: Path) -> None:
     files = {os.fsdecode(name.encode()): file for name, file in _open(archive).items()}
     for name in files:
         if any(map(system.is_forbidden, name.split("/"))):
-            raise SubmissionError(f"{NAME} forbids the name {listing.show((name,))}. Rename it.")
+            raise SubmissionError(Code.FORBIDDEN_NAME, system=NAME, file=listing.show((name,)))
     folder.mkdir(parents=True, exist_ok=True)
     for relative in sorted({parent for name in files for parent in Path(name).parents}):
         (folder / relative).mkdir(exist_ok=True)
@@ -84,10 +85,7 @@ def unpack(archive: bytes, folder: Path) -> None:
     # Links last, so that nothing is written through one where the disk ignores case.
     for name, file in sorted(files.items(), key=lambda item: item[1].is_link):
         if os.path.lexists(folder / name):
-            raise SubmissionError(
-                f"this disk cannot tell {listing.show((name,))} from another of its files, "
-                "whose name differs only in case. Rename one."
-            )
+            raise SubmissionError(Code.CASE_CLASH, file=listing.show((name,)))
         if file.is_link:
             system.link(folder / name, os.fsdecode(file.content))
         else:
@@ -158,6 +156,6 @@ def _files_in(archive: bytes) -> dict[str, File]:
         item = Link(os.fsdecode(file.content)) if file.is_link else Stored(0, bytes)
         listing.add(listed, parts, item)
     if not files or "" in files:
-        raise SubmissionError("files are missing")
+        raise SubmissionError(Code.NO_FILES)
     links.targets(listed)
     return files

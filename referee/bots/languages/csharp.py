@@ -12,6 +12,7 @@ from referee.bots.languages.common.recipes import follow, source_sets
 from referee.bots.languages.common.tree import Tree, the_one
 from referee.bots.languages.language import OPENSSL, Commands, Language, Recipe, Tool
 from referee.errors import SubmissionError
+from referee.failures import Code
 
 _USINGS = "'' .Collections.Generic .IO .Linq .Threading .Threading.Tasks"
 # The SDK's own compiler, since `dotnet build` starts with NuGet, which hangs in a sandbox.
@@ -69,7 +70,9 @@ def _without_shell(build: str, folder: Path, tools: Mapping[str, str]) -> str:
         for pattern in ("sdk/*/Roslyn/bincore/csc.dll", "packs/Microsoft.NETCore.App.Ref/*/ref/*")
     )
     if not (compilers and libraries):
-        raise SubmissionError(".NET is installed without its SDK, which has the compiler")
+        raise SubmissionError(
+            Code.TOOL_MISSING, tool="the .NET SDK, which has the compiler,", install=""
+        )
     (out := folder / ".build").mkdir(exist_ok=True)
     usings = (f"global using System{name};" for name in shlex.split(_USINGS))
     (out / "usings.cs").write_text("".join(usings), "utf-8")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from referee.bots.bot import Bot, Program
 from referee.bots.host_settings import HostSettings
+from referee.failures import Failure
 from referee.match.result import MatchProgress, MatchResult
 from referee.match.spec import MatchSpec
 from referee.sandbox.limits import Limits
@@ -51,7 +52,7 @@ class JobRequest:
 
 @dataclass(frozen=True)
 class Rejected:
-    reason: str
+    failure: Failure
 
 
 @dataclass(frozen=True)

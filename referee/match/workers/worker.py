@@ -92,7 +92,7 @@ def perform(request: JobRequest, builder: Builder, report: Report | None = None)
         return SourceWanted(error.digest)
     except SubmissionError as error:
         if isinstance(job, Build):
-            return Rejected(str(error))
+            return Rejected(error.failure)
         return HostFailure(f"a bot that was built before cannot be built here: {error}")
     except (HostError, OSError) as error:
         return HostFailure(str(error), overloaded=is_shortage(error))
@@ -110,7 +110,7 @@ def tables_in(memory: int, limits: Limits) -> int:
 
 def _survey(survey: Survey, builder: Builder) -> Capacity:
     unguarded = builder.unguarded()
-    lacks = {bot.name: lack for bot in survey.bots if (lack := builder.lack(bot.program))}
+    lacks = {bot.name: str(lack) for bot in survey.bots if (lack := builder.lack(bot.program))}
     return Capacity(unguarded, lacks, tables_in(available_memory(), survey.limits))
 
 

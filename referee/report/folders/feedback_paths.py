@@ -77,9 +77,9 @@ def _bot(bot: Bot) -> Bot:
 
 
 def _excluded(left: Excluded) -> Excluded:
-    summary, gap, output = left.reason.partition("\n")
-    reason = without_paths(summary) + gap + _log_without_paths(output)
-    return replace(left, origin="", reason=reason)
+    return replace(
+        left, origin="", stored=left.failure.rewritten(without_paths, _log_without_paths)
+    )
 
 
 def _fault(fault: Fault) -> Fault:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from referee.bots.bot import Excluded
 from referee.report.leaderboard.board import Leaderboard, Row
-from referee.report.public import public_reason
 from referee.results.stats.standings import MEAN_RATING
 from referee.text import count, listing, one_line
 
@@ -123,7 +122,7 @@ def as_markdown(board: Leaderboard) -> str:
     """It is for publishing, so it quotes nothing that a bot wrote."""
 
     def reason(left: Excluded) -> str:
-        return public_reason(left.reason).reason
+        return left.failure.public
 
     *others, last = tables(board)
     if board.with_excluded:

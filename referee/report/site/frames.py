@@ -10,7 +10,6 @@ from msgspec import Struct
 
 from referee.match.game_record import TICKS_PER_MS, Fault, FaultKind, GameRecord
 from referee.match.recorded import dealt, step_through
-from referee.report.public import public_message
 from referee.report.site.audience import Audience
 from referee.results.results import Results, StoredGame
 from referee.text import one_line, printable
@@ -129,7 +128,7 @@ def _shown_fault(fault: Fault, explained: bool, private: bool) -> ShownFault:
     if private:
         evidence = map(printable, (fault.request, fault.reply, fault.log))
         return ShownFault(fault.seat, fault.kind, fault.move, fault.message, *evidence)
-    message = public_message(fault) if explained else ""
+    message = fault.failure.public if explained else ""
     return ShownFault(fault.seat, fault.kind, fault.move, message)
 
 

@@ -26,7 +26,6 @@ from referee.match.game_record import Fault
 from referee.report.leaderboard.board import Leaderboard
 from referee.report.leaderboard.details import BotDetails, FaultAt, gather_details
 from referee.report.leaderboard.details_data import exact_details
-from referee.report.public import public_message, public_reason
 from referee.report.review.findings import Review
 from referee.report.site.audience import Audience
 from referee.report.site.boards import Data, board_data, final_data, since_data
@@ -109,8 +108,13 @@ class Pages:
             "caveats": list(caveats(plan)),
             "terms": terms(plan),
             "contest_yaml": contest_yaml(plan),
-            "left_out": [(left.name, *public_reason(left.reason)) for left in plan.excluded],
-            "kept": [(name, *public_reason(old.refused.reason)) for name, old in plan.kept.items()],
+            "left_out": [
+                (left.name, left.failure.public, left.failure.cure) for left in plan.excluded
+            ],
+            "kept": [
+                (name, old.refused.failure.public, old.refused.failure.cure)
+                for name, old in plan.kept.items()
+            ],
             "audit": audit,
             "verify": verify,
         }
@@ -151,7 +155,10 @@ class Pages:
         position = names.index(name)
         row = rows[position]
         details, kept = self.details[row.bot], board.plan.kept.get(name)
-        explain = (lambda fault: fault.message) if audience.may_read(name) else public_message
+
+        def explain(fault: Fault) -> str:
+            return fault.message if audience.may_read(name) else fault.failure.public
+
         return {
             "origin": board.plan.bots[row.bot].origin if audience.organiser else "",
             "row": row,
@@ -192,7 +199,7 @@ class Pages:
 
 def _refusal(left: Excluded, audience: Audience) -> Data:
     in_full = printable(left.reason) if audience.may_read(left.name) else ""
-    return public_reason(left.reason)._asdict() | {"in_full": in_full}
+    return {"reason": left.failure.public, "next_step": left.failure.cure, "in_full": in_full}
 
 
 def game_summary(replay: Replay) -> Data:

@@ -50,7 +50,7 @@ def enrol(
         if not (out := entrants.pop(key, None) or absent.get(key)):
             names = [*course.names(public=False).values(), *(e.name for e in enrolment.others)]
             raise UsageError(f"disqualify: nobody is named '{name}'.{did_you_mean(name, names)}")
-        failure = Failure.of(Code.DISQUALIFIED).private
+        failure = Failure.of(Code.DISQUALIFIED)
         absent[key] = Excluded(key, failure, out.origin, owner=out.owner, late=out.late)
     enrolled = replace(
         config,
@@ -174,7 +174,7 @@ class _Enrolment:
 
     def absent(self) -> Iterator[Excluded]:
         for at in self.everyone.rows.keys() - self.work.keys() - self._groups.keys():
-            yield Excluded(self.everyone.people[at].key, Failure.of(Code.SENT_NOTHING).private)
+            yield Excluded(self.everyone.people[at].key, Failure.of(Code.SENT_NOTHING))
 
     def warnings(self) -> Iterator[str]:
         for earlier, later in self._replaced:

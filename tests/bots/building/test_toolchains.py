@@ -137,7 +137,9 @@ def test_the_missing_program_of_a_new_language_is_named(tmp_path):
     assert not shutil.which("no-such-runtime")
     settings = configured(tmp_path, "{new: {endings: [.new], run: 'no-such-runtime {main}'}}")
     program = Program(language="new", run=("no-such-runtime", "bot.new"))
-    assert "no-such-runtime is not installed" in find_toolchains(settings, tmp_path).lack(program)
+    assert "no-such-runtime is not installed" in str(
+        find_toolchains(settings, tmp_path).lack(program)
+    )
 
 
 @pytest.mark.parametrize(

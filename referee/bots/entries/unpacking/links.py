@@ -8,6 +8,7 @@ from itertools import count
 
 from referee.bots.entries.unpacking.listing import Link, Listing, Parts, Stored, check_path, show
 from referee.errors import SubmissionError
+from referee.failures import Code
 
 _MAX_HOPS = 8
 _MAX_STEPS = 200_000  # links to folders can multiply paths without ever reaching a file
@@ -17,7 +18,7 @@ def targets(listing: Listing) -> dict[Parts, Parts]:
     """Where each link ends up. Raises SubmissionError unless all of them stay inside."""
     folders = {parts[:depth] for parts in listing for depth in range(len(parts))}
     if both := folders & listing.keys():
-        raise SubmissionError(f"{show(min(both))} is both a file and a folder")
+        raise SubmissionError(Code.FILE_AND_FOLDER, file=show(min(both)))
     step = _step_counter()
     links = sorted(parts for parts, item in listing.items() if isinstance(item, Link))
     return {link: _follow(listing, link, step) for link in links}
@@ -39,7 +40,7 @@ def reachable(listing: Listing, links: Mapping[Parts, Parts]) -> dict[Parts, Sto
             return
         real = links.get(real, real)
         if real in above:
-            raise SubmissionError(f"the link {show(path)} makes a loop")
+            raise SubmissionError(Code.LINK_LOOP, file=show(path))
         check_path(path)
         if isinstance(item := listing.get(real), Stored):
             files[path] = item
@@ -55,7 +56,7 @@ def _step_counter() -> Callable[[], None]:
 
     def step() -> None:
         if next(steps) > _MAX_STEPS:
-            raise SubmissionError("it holds too many folders or links")
+            raise SubmissionError(Code.TOO_MANY_LINKS)
 
     return step
 
@@ -74,10 +75,10 @@ def _follow(listing: Listing, link: Parts, step: Callable[[], None]) -> Parts:
             if os.path.isabs(item.target):
                 break
             if (hops := hops + 1) > _MAX_HOPS:
-                raise SubmissionError(f"the link {show(link)} makes a loop")
+                raise SubmissionError(Code.LINK_LOOP, file=show(link))
             ahead += reversed(unicodedata.normalize("NFC", item.target).split("/"))
         elif name not in ("", "."):
             here.append(name)
     else:
         return tuple(here)
-    raise SubmissionError(f"the link {show(link)} points outside the submission")
+    raise SubmissionError(Code.LINK_OUTSIDE, file=show(link))

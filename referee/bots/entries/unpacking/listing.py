@@ -64,7 +64,7 @@ def show(parts: Parts) -> str:
 
 def damaged(title: str, error: Exception) -> SubmissionError:
     cause = text.one_line(text.shorten(str(error), 120)) or "it ends too soon"
-    return SubmissionError(f"the {title} is damaged or incomplete ({cause})")
+    return SubmissionError(Code.DAMAGED_ARCHIVE, kind=title, problem=cause)
 
 
 def check_totals(files: int, size: int, cause: Failure | None = None) -> None:
@@ -97,17 +97,15 @@ def check_sizes(sizes: Mapping[Parts, int]) -> None:
 
 def check_entries(count: int) -> None:
     if count > MAX_ENTRIES:
-        raise SubmissionError(
-            f"the archive has more than {MAX_ENTRIES:,} entries, which is the limit"
-        )
+        raise SubmissionError(Code.TOO_MANY_MEMBERS, limit=f"{MAX_ENTRIES:,}")
 
 
 def check_path(parts: Parts) -> None:
     lengths = [len(part.encode()) for part in parts]
     if len(parts) > MAX_DEPTH:
-        raise SubmissionError(f"{show(parts)} is more than {MAX_DEPTH} levels deep")
+        raise SubmissionError(Code.TOO_DEEP, file=show(parts), limit=MAX_DEPTH)
     if sum(lengths) + len(parts) > MAX_PATH_BYTES or max(lengths, default=0) > _MAX_NAME_BYTES:
-        raise SubmissionError(f"the path {show(parts)} is too long")
+        raise SubmissionError(Code.PATH_TOO_LONG, file=show(parts))
 
 
 def decode_name(raw: bytes) -> str:
@@ -123,9 +121,9 @@ def split_path(name: str) -> Parts:
     """A decoded name as parts, which are safe to join to a folder."""
     parts = tuple(part for part in name.split("/") if part not in ("", "."))
     if ".." in parts or (parts and re.match("([A-Za-z]:)?/", name)):
-        raise SubmissionError(f"{show((name,))} points outside the submission")
+        raise SubmissionError(Code.PATH_OUTSIDE, file=show((name,)))
     if "\0" in name:
-        raise SubmissionError(f"{show(parts)} is not a possible file name")
+        raise SubmissionError(Code.IMPOSSIBLE_NAME, file=show(parts))
     return parts
 
 
@@ -135,7 +133,7 @@ def reporting_unreadable() -> Iterator[None]:
         yield
     except OSError as error:
         name = show((Path(os.fsdecode(error.filename)).name,)) if error.filename else "it"
-        raise SubmissionError(f"cannot read {name}: {error.strerror}") from None
+        raise SubmissionError(Code.UNREADABLE, file=name, problem=error.strerror) from None
 
 
 def list_path(path: Path) -> Listing:
@@ -144,7 +142,7 @@ def list_path(path: Path) -> Listing:
     if stat.S_ISDIR(status.st_mode):
         return _list_folder(path)
     if not stat.S_ISREG(status.st_mode):
-        raise SubmissionError("it is a pipe, socket or device, not a file or a folder")
+        raise SubmissionError(Code.SPECIAL_FILE, file="it")
     parts = split_path(decode_name(os.fsencode(path.name))) or ("bot",)
     return {parts: _on_disk(path.resolve(), status.st_size)}
 
@@ -154,10 +152,10 @@ def list_members(members: Iterable[Member]) -> Listing:
     for parts, member in without_clutter(members):
         if stat.S_ISLNK(member.mode):
             if member.size > MAX_PATH_BYTES:
-                raise SubmissionError(f"the target of the link {show(parts)} is too long")
+                raise SubmissionError(Code.LINK_TOO_LONG, file=show(parts))
             add(listing, parts, Link(os.fsdecode(member.read())))
         elif stat.S_ISFIFO(member.mode):
-            raise SubmissionError(f"{show(parts)} is a pipe, socket or device, not a file")
+            raise SubmissionError(Code.SPECIAL_FILE, file=show(parts))
         else:
             add(listing, parts, Stored(member.size, member.read))
     return listing
@@ -211,7 +209,7 @@ def _list_folder(root: Path) -> Listing:
             elif is_file:
                 add(listing, parts, _on_disk(path, status.st_size))
             else:
-                raise SubmissionError(f"{show(parts)} is a pipe, socket or device, not a file")
+                raise SubmissionError(Code.SPECIAL_FILE, file=show(parts))
     return listing
 
 
@@ -233,7 +231,7 @@ def _is_clutter(parts: Parts, is_file: bool) -> bool:
 
 def add(listing: Listing, parts: Parts, item: Stored | Link) -> None:
     if parts in listing:
-        raise SubmissionError(f"it holds two files named {show(parts)}")
+        raise SubmissionError(Code.NAMED_TWICE, file=show(parts))
     listing[parts] = item
     if len(listing) > MAX_FILES:
         check_sizes(dict.fromkeys(listing, 0))

@@ -17,6 +17,7 @@ from referee import text
 from referee.bots.entries.unpacking import listing
 from referee.bots.entries.unpacking.listing import Member
 from referee.errors import HostError, SubmissionError
+from referee.failures import Code, Failure
 from referee.sandbox.base import OUT_OF_CPU
 from referee.sandbox.limits import MB
 from referee.sandbox.systems import system
@@ -27,7 +28,6 @@ MAX_WHOLE = 300 * MB  # of an archive from which nothing is left out
 _MEMORY = 1536 * MB
 _CPU_SECONDS = 30
 _CRASHES = (6, 7, 8, 10, 11)  # SIGABRT, SIGBUS of Linux, SIGFPE, SIGBUS of macOS, SIGSEGV
-_TOO_COSTLY = "the archive takes too much time or memory to open; send a zip instead"
 
 Unpacked = list[tuple[str, int, bytes]]  # name, mode and content
 Choose = Callable[[list[Member]], list[Member]]
@@ -41,14 +41,14 @@ def members(title: str, data: bytes, whole: bool = False) -> list[Member]:
     except OSError as error:
         raise HostError(f"Cannot start a process to open an archive: {error}") from error
     if (status := system.shell_status(done.returncode)) == OUT_OF_CPU:
-        raise SubmissionError(_TOO_COSTLY)
+        raise SubmissionError(Code.TOO_COSTLY)
     if status - 128 in _CRASHES:
-        raise SubmissionError(f"the {title} is damaged")
+        raise SubmissionError(Code.DAMAGED_ARCHIVE, kind=title, problem="its reader crashed")
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise HostError(f"Cannot open a {title}: {cause or f'exit status {done.returncode}'}")
-    reply: Unpacked | str = msgspec.msgpack.decode(done.stdout, type=Unpacked | str)
-    if isinstance(reply, str):
+    reply: Unpacked | Failure = msgspec.msgpack.decode(done.stdout, type=Unpacked | Failure)
+    if isinstance(reply, Failure):
         raise SubmissionError(reply)
     return [Member(name, mode, len(data), partial(bytes, data)) for name, mode, data in reply]
 
@@ -57,11 +57,11 @@ def main() -> None:
     title, data, whole, seconds = msgspec.msgpack.decode(sys.stdin.buffer.read())
     sys.dont_write_bytecode = True
     system.limit_this_process(_MEMORY, seconds)
-    reply: Unpacked | str
+    reply: Unpacked | Failure
     try:
         reply = read(title, data, whole)
     except SubmissionError as error:
-        reply = str(error)
+        reply = error.failure
     sys.stdout.buffer.write(msgspec.msgpack.encode(reply))
 
 
@@ -72,7 +72,7 @@ def read(title: str, data: bytes, whole: bool = False) -> Unpacked:
     except (SubmissionError, ImportError):
         raise
     except MemoryError:
-        raise SubmissionError(_TOO_COSTLY) from None
+        raise SubmissionError(Code.TOO_COSTLY) from None
     except Exception as error:  # damage surfaces as nearly any type
         raise listing.damaged(title, error) from None
 
@@ -91,9 +91,7 @@ def _all(found: list[Member]) -> list[Member]:
 
 def _check_size(size: int, most: int = MAX_INFLATED) -> None:
     if size > most:
-        raise SubmissionError(
-            f"the archive unpacks to more than {text.size(most)}, which is the limit"
-        )
+        raise SubmissionError(Code.UNPACKS_TOO_LARGE, limit=text.size(most))
 
 
 def _read_tar(data: bytes, choose: Choose) -> Unpacked:
@@ -102,10 +100,7 @@ def _read_tar(data: bytes, choose: Choose) -> Unpacked:
     try:
         archive = tarfile.open(fileobj=io.BytesIO(data), encoding="utf-8")  # noqa: SIM115
     except tarfile.ReadError:
-        raise SubmissionError(
-            "the archive is damaged, or is one compressed file and not a tar; "
-            "send the bot's files as they are, or in a zip"
-        ) from None
+        raise SubmissionError(Code.NOT_A_TAR) from None
 
     def content(info: tarfile.TarInfo) -> bytes:
         stream = archive.extractfile(info)
@@ -121,9 +116,7 @@ def _read_tar(data: bytes, choose: Choose) -> Unpacked:
         name = listing.decode_name(info.name.encode(errors="surrogateescape"))
         if info.islnk():  # a second name of an earlier entry
             if info.linkname not in files:
-                raise SubmissionError(
-                    f"the link {listing.show((name,))} points outside the submission"
-                )
+                raise SubmissionError(Code.LINK_OUTSIDE, file=listing.show((name,)))
             info = files[info.linkname]
         files[info.name] = info
         if info.issym():
@@ -173,11 +166,9 @@ def _read_7z(data: bytes, choose: Choose) -> Unpacked:
             raise ValueError("two files have one name")
         archive.extract(targets=[spelled[member.name] for member in filled], factory=InMemory())
     except py7zr.PasswordRequired:
-        raise SubmissionError("the 7z is encrypted; make it again without a password") from None
+        raise SubmissionError(Code.ENCRYPTED, kind="7z") from None
     except py7zr.UnsupportedCompressionMethodError:
-        raise SubmissionError(
-            "the 7z uses an unusual compression method; send a zip instead"
-        ) from None
+        raise SubmissionError(Code.UNUSUAL_COMPRESSION, kind="7z") from None
     contents = {member.name: file.read() for member, file in zip(filled, written, strict=True)}
     if any(len(contents[member.name]) != member.size for member in filled):
         raise ValueError("a file has the wrong size")

@@ -11,6 +11,7 @@ from referee.bots.entries.unpacking import archives, links, listing
 from referee.bots.entries.unpacking.layouts import belongs_to_project
 from referee.bots.entries.unpacking.listing import Listing, Parts, Stored
 from referee.errors import SubmissionError
+from referee.failures import Code
 
 MAX_ARCHIVES = 6  # opened for one upload
 
@@ -53,9 +54,7 @@ def candidates(upload: Upload, commands: str) -> Iterator[Candidate]:
             place = (*around, *parts) if loose or len(packed) > 1 else around
             try:
                 if next(opened) > MAX_ARCHIVES:
-                    raise SubmissionError(
-                        f"it holds more than {MAX_ARCHIVES} archives, which is the limit"
-                    )
+                    raise SubmissionError(Code.TOO_MANY, limit=MAX_ARCHIVES, things="archives")
                 with listing.reporting_unreadable():
                     content = contents.files[parts].read()
                 yield from inside(archives.list_archive(parts[-1], content), place)
@@ -81,7 +80,7 @@ def _unwrap(listed: Listing, commands: str) -> Contents:
     targets = links.targets(listed)
     files = links.reachable(listed, targets)
     if not files:
-        raise SubmissionError("it holds no files")
+        raise SubmissionError(Code.NO_FILES)
     listing.check_sizes({parts: item.size for parts, item in files.items()})
     existing = {parts[: depth + 1] for parts in files for depth in range(len(parts))}
     targets = {link: end for link, end in targets.items() if end in existing}

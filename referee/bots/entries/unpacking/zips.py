@@ -13,6 +13,7 @@ from typing import BinaryIO
 from referee.bots.entries.unpacking import listing
 from referee.bots.entries.unpacking.listing import Member
 from referee.errors import SubmissionError
+from referee.failures import Code
 
 _ENCRYPTED = 0x1
 _UTF8_NAME = 0x800
@@ -40,7 +41,7 @@ def members_in(stream: BinaryIO) -> list[Member]:
     with _reporting_damage():
         archive = zipfile.ZipFile(stream)
     if sum(info.compress_size for info in archive.infolist()) > size:
-        raise SubmissionError("the zip is damaged: its entries overlap")
+        raise SubmissionError(Code.DAMAGED_ARCHIVE, kind="zip", problem="its entries overlap")
     found = []
     for info in archive.infolist():
         # Back to bytes, since many tools write UTF-8 without setting the flag that says so.
@@ -67,13 +68,10 @@ def _unicode_path(raw: bytes, extra: bytes) -> bytes:
 
 def _read(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
     if info.flag_bits & _ENCRYPTED:
-        raise SubmissionError("the zip is encrypted; make it again without a password")
+        raise SubmissionError(Code.ENCRYPTED, kind="zip")
     # zipfile cannot bound what the other methods inflate to.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise SubmissionError(
-            "the zip uses an unusual compression method; make it again with the standard "
-            "one (Deflate)"
-        )
+        raise SubmissionError(Code.UNUSUAL_COMPRESSION, kind="zip")
     # An entry that is longer than its header says is cut there, and fails its checksum.
     with _reporting_damage(), archive.open(info) as stream:
         return stream.read(info.file_size + 1)
