@@ -21,7 +21,7 @@ from referee.match.protocol.framing import BadMessageError
 from referee.match.protocol.replies import move_of, parse_reply
 from referee.match.recorded import Exchange
 from referee.match.workers.executor import Warn
-from referee.sandbox.choose import open_sandbox
+from referee.sandbox.choose import lacks_sandbox, open_sandbox
 from referee.sandbox.limits import SandboxName
 from referee.sandbox.log import Log
 from referee.sandbox.stopwatch import MS
@@ -35,7 +35,7 @@ _GRACE_MS = 3000  # beyond its time, before a bot is taken to be stuck
 
 def sandbox_like(stored: SandboxName, warn: Warn) -> str:
     """The stored source may be a stranger's, so only the command line can ask for `none`."""
-    if stored == "none":
+    if stored == "none" or lacks_sandbox(stored):
         return "auto"
     try:
         open_sandbox(stored)
@@ -67,6 +67,8 @@ def rerun(
     recording: Recording, bot: Bot, contest: Contest, echo: Callable[[str], None]
 ) -> Response:
     """The first response that differs, or the last. `echo` gets its log, made harmless."""
+    if any(bot is stored for stored in recording.results.plan.bots):
+        contest.permit(recording.results.store.folder)
     runner = contest.start("", private=[recording.results.store.folder])
     (bot,) = runner.build([bot], warn=False)
     built = runner.builder.build(bot.program, recording.spec.limits)

@@ -6,6 +6,7 @@ from referee.bots.languages.known import LANGUAGES
 from referee.bots.languages.names import language_key
 from referee.errors import UsageError
 from referee.text import did_you_mean, listing, one_line
+from referee.tournament.consent import trust_new_bot
 from referee.tournament.first_files import copy_sample
 
 TEMPLATES = {key: language.template for key, language in LANGUAGES.items() if language.template}
@@ -27,4 +28,8 @@ def language_named(written: str) -> str:
 
 
 def write_template(language: str, folder: Path) -> list[Path]:
-    return copy_sample(TEMPLATES[language], folder)
+    was_empty = not folder.is_dir() or not any(folder.iterdir())
+    files = copy_sample(TEMPLATES[language], folder)
+    if was_empty:
+        trust_new_bot(folder)
+    return files

@@ -1,5 +1,6 @@
 """What the author's commands share: their options, and the contest that those describe."""
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -60,10 +61,17 @@ def open_contest(
 
     from referee.cli.console import ConsoleDisplay
     from referee.cli.interrupts import interrupt_on_termination
+    from referee.tournament.consent import with_consent
     from referee.tournament.contest import Contest, Machines
 
     interrupt_on_termination()
     if fetch:
         config = replace(config, packages=structs.replace(config.packages, fetch=True))
     machines = Machines(sandbox and str(sandbox), workers, in_process=in_process)
-    return Contest(config, machines, ConsoleDisplay())
+    ask = _ask if sys.stdin and sys.stdin.isatty() else None
+    return Contest(config, with_consent(machines, config, ask), ConsoleDisplay())
+
+
+def _ask(question: str) -> bool:
+    print(question, "[y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

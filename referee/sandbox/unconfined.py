@@ -5,6 +5,11 @@ import sys
 from referee.sandbox.base import Confined, Launch, Sandbox
 from referee.sandbox.guarantees import GUARANTEES, Guarantee, Level
 from referee.sandbox.scratch import new_scratch
+from referee.sandbox.systems import LINUX
+
+UNCONFINED = "Only time is limited: not memory, processes, disk, CPU out of turn, files or network."
+if not LINUX:
+    UNCONFINED += " Waits for a core are not measured, so they count as the bot's time."
 
 
 class Unconfined(Sandbox):

@@ -6,7 +6,7 @@ gives a `Runner` whose workers admit and play them. None of the three changes on
 
 import dataclasses
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +16,9 @@ from msgspec.structs import replace
 
 from referee.bots.bot import Bot
 from referee.bots.building.builder import Builder
+from referee.bots.entries import paths
 from referee.bots.entries.entries import Entrant
+from referee.bots.entries.entry import SAMPLE_PREFIX
 from referee.bots.entries.field import Field, read_bot, read_field
 from referee.bots.entries.source import Source
 from referee.bots.host_settings import HostSettings
@@ -49,6 +51,8 @@ class Machines:
     workers: int | None = None
     scheduler: str | None = None  # of a Dask cluster
     in_process: bool = False  # for a command that seats bots itself, through `Runner.builder`
+    # Raises for a bot that may not run. With it, the user knows that there is no sandbox.
+    permit: Callable[[Path], None] | None = None
 
 
 class SourceStore(Protocol):
@@ -92,10 +96,21 @@ class Contest:
 
     def read(self, argument: str) -> Bot:
         """Raises UsageError if there is no such bot, and SubmissionError if it is broken."""
-        return read_bot(argument, self._keep, languages_with(self.config.languages))
+        bot = read_bot(argument, self._keep, languages_with(self.config.languages))
+        if not argument.startswith(SAMPLE_PREFIX) or os.path.exists(argument):
+            self.permit(paths.locate(argument, Path.cwd()))
+        return bot
+
+    def permit(self, path: Path) -> None:
+        """Call it for any code but a sample's. Raises UsageError if that may not run."""
+        if self.machines.permit:
+            self.machines.permit(path)
 
     def read_entrants(self, entrants: Sequence[Entrant]) -> Field:
         languages = languages_with(self.config.languages)
+        for entrant in entrants:
+            if entrant.path and not entrant.entry.sample:
+                self.permit(entrant.path)
         return read_field(entrants, self._keep, languages, self.history.played_as)
 
     def read_field(self) -> Field:
@@ -173,7 +188,9 @@ class Contest:
         packages = Builder(setup.host).pinned_packages(latest.packages if latest else None)
         host = replace(setup.host, packages=packages)
         unguarded = executor.equip(host, field.bots)
-        if host.sandbox == "none":
+        if self.machines.permit:
+            pass  # the user has agreed to it
+        elif host.sandbox == "none":
             self.display.warn(
                 "There is no sandbox: bots run with all your rights, and no limit but time holds."
             )

@@ -1,6 +1,5 @@
 """A bot's review, from results to words. It is for that bot's author alone."""
 
-import shlex
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -13,6 +12,7 @@ from referee.match.recorded import fault_of
 from referee.report.review.costs import Cost, SeatedGame, costs_of
 from referee.results.results import Results
 from referee.results.store.database import explained
+from referee.sandbox.systems import system
 from referee.text import count
 
 MOST_GAMES = 1000
@@ -101,7 +101,7 @@ def _finding(cost: Cost, games: list[SeatedGame]) -> Finding:
 
 def _commands(results: Results, example: Example) -> dict[str, str]:
     run = f" --run {results.run}" if results.run < results.runs else ""
-    game = f"{shlex.quote(str(results.store.folder))} {example.game} --seat {example.seat}{run}"
+    game = f"{system.quote(results.store.folder)} {example.game} --seat {example.seat}{run}"
     return {
         "replay": f"referee replay {game}",
         "rerun": f"referee rerun {game} --print-input --move {example.move}",

@@ -157,7 +157,7 @@ def _write_replays(path: Path, tournament: Tournament, replays: Sequence[Replay]
     try:
         with open(path, "wb", opener=opener) as file:
             if tournament.private and path.is_file():  # it may have been there before
-                os.fchmod(file.fileno(), 0o600)
+                path.chmod(0o600)
             file.write(html)
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}.") from error

@@ -1,0 +1,48 @@
+"""The shell that stands in for `sh` on Windows, held against the real one."""
+
+import subprocess
+import sys
+
+import pytest
+
+from referee.sandbox.plain_shell import parse
+from referee.spawn import own_module
+from tests.support.submissions import write_folder
+
+FILES = {
+    "a b.c": "",
+    "[z].c": "",
+    "src/ä.c": "",
+    "show": f"#!{sys.executable} -S\nimport os, sys; print(sys.argv[1:], sorted(os.listdir()))",
+    "run.sh": '#!/bin/sh\n# a comment\nfalse\nexec ./show "$@" last\n./show never\n',
+}
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "./show ./*.c '*.c' 'src'/*.c ./*.none \"a b\"'c'd '' -o=x '[z]'.c",
+        "mkdir -p out/x && cp src/*.c ./*.c out && cd out && exec ../show",
+        "false && ./show",
+        "no-such-tool x",
+        "./run.sh 'one word' two",
+    ],
+)
+def test_it_does_what_sh_does(script, tmp_path):
+    def outcome(name, shell):
+        folder = write_folder(tmp_path / name, FILES)
+        for program in ("show", "run.sh"):
+            (folder / program).chmod(0o755)
+        done = subprocess.run([*shell, "-c", script], cwd=folder, capture_output=True)
+        return done.returncode, done.stdout
+
+    assert parse(script) is not None
+    assert outcome("ours", own_module("referee.sandbox.plain_shell")) == outcome("real", ["sh"])
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["a | b", "a > b", "a; b", "a || b", "a &", "a $B", 'a "$B"', "a `b`", "A=1 b", "a ~", "a 'b"],
+)
+def test_it_leaves_all_else_to_a_real_one(script):
+    assert parse(script) is None
