@@ -8,6 +8,7 @@ import pytest
 from rich.console import Console
 
 from referee.bots.bot import Excluded
+from referee.failures import Code, Failure
 from referee.report.leaderboard.board import Leaderboard
 from referee.report.leaderboard.board_data import as_csv, as_data
 from referee.report.leaderboard.board_text import as_markdown
@@ -17,7 +18,10 @@ from referee.tournament.finals import with_final
 from referee.tournament.plan_summary import summary
 from tests.support.season import outcomes, planned
 
-LEFT = Excluded("zed", "build failed: /home/me, =1\nerror", "uploads/zed", owner="pair", late=True)
+UNBUILT = Failure.of(Code.BUILD_FAILED).because(
+    Failure.of(Code.DOCKER_SAYS, problem="/home/me, =1")
+)
+LEFT = Excluded("zed", UNBUILT.with_output("error"), "uploads/zed", owner="pair", late=True)
 
 
 def board_of(order, **settings):
