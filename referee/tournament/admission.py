@@ -1,5 +1,6 @@
 """Building each bot and trying it out, before it can spoil anyone's table."""
 
+import shlex
 from collections import deque
 from collections.abc import Callable, Collection, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 from referee.bots.bot import Bot, Excluded, Program
 from referee.failures import Code, Failure
 from referee.match.game_record import TICKS_PER_MS
+from referee.match.recorded import transcript
 from referee.match.result import MatchResult
 from referee.match.spec import MatchSpec
 from referee.match.workers.jobs import Answer, Build, Job, Rejected
@@ -101,7 +103,8 @@ class Admission(Schedule):
                 tried = history.pace(self.setup.conditions, bot) or history.hung(
                     self.setup.conditions, bot
                 )
-                tried = tried or _judge(bot, (yield self._trial(bot)))
+                trial = self._trial(bot)
+                tried = tried or _judge(bot, trial, (yield trial))
                 if isinstance(tried, Excluded):
                     failures.append(tried)
                     continue
@@ -159,7 +162,7 @@ def with_last_working(
     )
 
 
-def _judge(bot: Bot, trial: Answer) -> Pace | Excluded:
+def _judge(bot: Bot, spec: MatchSpec, trial: Answer) -> Pace | Excluded:
     assert isinstance(trial, MatchResult)
     tally = trial.tallies[0]
     if len(tally.faults) < TRIAL_GAMES:
@@ -168,8 +171,16 @@ def _judge(bot: Bot, trial: Answer) -> Pace | Excluded:
             per_game=tally.ticks / TICKS_PER_MS / 1000 / TRIAL_GAMES,
             decisions=tally.decisions / TRIAL_GAMES,
         )
-    faults = [game.faults[0] for game in trial.games()]
-    failure = Failure.of(Code.NOT_QUALIFIED, games=TRIAL_GAMES, kind=faults[0].kind)
+    games = trial.games()
+    faults = [game.faults[0] for game in games]
+    # A trial is not stored, so this is all that the author's feedback will have of it.
+    evidence = {
+        "run": shlex.join(bot.program.run),
+        "input": b"".join(each.line for each in transcript(spec, games, 0, 0)).decode(),
+        "request": faults[0].request,
+        "reply": faults[0].reply,
+    }
+    failure = Failure.of(Code.NOT_QUALIFIED, games=TRIAL_GAMES, kind=faults[0].kind, **evidence)
     failure = failure.because(faults[0].failure).with_output(faults[0].log.rstrip())
     hung = all(fault.at_hello and fault.kind == "timeout" for fault in faults)
     return _excluded(bot, failure, bot.program if hung else None)

@@ -3,6 +3,7 @@
 Games early in their matches are preferred, since a game's input begins with the games before it.
 """
 
+import shlex
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from heapq import nsmallest
@@ -12,6 +13,7 @@ from operator import attrgetter
 from referee.bots.dependencies.packages import refusals
 from referee.display import Display
 from referee.errors import UsageError
+from referee.failures import Failure
 from referee.match.game_record import FaultKind
 from referee.match.recorded import fault_of, transcript
 from referee.report.folders.feedback_paths import without_paths
@@ -23,6 +25,7 @@ from referee.report.review.findings import Review
 from referee.report.review.many import review_bots
 from referee.report.site.build import entrant_pages
 from referee.report.site.chosen_replays import lost
+from referee.report.site.contest import contest_yaml
 from referee.report.site.pages import Pages
 from referee.results.plan import PlannedMatch
 from referee.results.results import Results, StoredGame
@@ -32,12 +35,15 @@ from referee.text import count, did_you_mean, one_line, printable
 _LOST_GAMES = 4  # of each stage
 _FAULTS = 3  # of each kind
 _LOG_CHARACTERS = 200_000
+_TRIAL = "trial.jsonl"
 
 _GUIDE = {
     "index.html": "Your bot's page, with its costliest habits. Open it in a browser.",
     "replay.html": "Some of its worst games and costliest moves, as its own seat saw them.",
     "build.txt": "How your entry was read and built, and why it failed if it did.",
     "faults.txt": "Some of its faults of each kind, with the request, its reply and its log.",
+    _TRIAL: "The lines that it was sent in its first trial game, up to its fault.",
+    "contest.yaml": "The contest's terms, for `referee check BOT --config contest.yaml`.",
     "logs/": "What it wrote to standard error, a file for each match.",
     "input/": "The lines that it was sent, up to the end of each game in replay.html.",
 }
@@ -84,7 +90,12 @@ class Feedback:
                 step()
 
     def _files(self, name: str, review: Review | None) -> dict[str, bytes]:
-        texts, games, remarks = {"build.txt": _lines(self._build(name))}, [], []
+        plan = self._results.plan
+        texts = {"build.txt": _lines(self._build(name)), "contest.yaml": contest_yaml(plan)}
+        games, remarks = [], []
+        if (refusal := self._refusal(name)) and (lines := refusal.details.get("input")):
+            texts[_TRIAL] = lines
+            remarks += _how_to_feed("the trial that it failed", refusal.details["run"], [_TRIAL])
         if name in self._indexes:
             faults = self._faults(name)
             forfeited = [self._game(examples[0]) for examples in faults.values()]
@@ -96,7 +107,8 @@ class Feedback:
                 texts["faults.txt"] = _lines(self._describe_faults(name, faults))
             inputs, (logs, more_logs) = dict(self._inputs(name, games)), self._logs(name, games)
             texts |= inputs | logs
-            remarks = [*_how_to_feed(inputs), *_MORE_LOGS * more_logs]
+            run = without_paths(shlex.join(plan.bots[self._indexes[name]].program.run))
+            remarks += [*_how_to_feed("a game", run, inputs), *_MORE_LOGS * more_logs]
         texts["README.txt"] = _lines([*self._guide(name, texts, bool(games)), *remarks])
         files = dict(entrant_pages(self._site, name, games, review))
         return files | {path: text.encode() for path, text in texts.items()}
@@ -105,6 +117,7 @@ class Feedback:
         plan = self._results.plan
         real = self._real.get(name, name)
         yield f"Feedback for {real}, from run {self._results.run} of {plan.name}."
+        yield from (f"{headline}: {sentence}" for headline, sentence in self._site.board.caveats())
         if real != name:
             yield f"Your alias is {name}. The public results and these pages know you by it."
         if name in self._points:
@@ -117,16 +130,25 @@ class Feedback:
         present = [*paths, "index.html", *["replay.html"] * has_games]
         for place, what in _GUIDE.items():
             if any(path.startswith(place) for path in present):
-                yield f"{place:13}{what}"
+                yield f"{place:14}{what}"
+
+    def _refusal(self, name: str) -> Failure | None:
+        """Why the latest entry did not play."""
+        plan = self._results.plan
+        refused = [*plan.excluded, *(kept.refused for kept in plan.kept.values())]
+        return next((left.failure for left in refused if left.name == name), None)
 
     def _build(self, name: str) -> Iterator[str]:
-        plan = self._results.plan
-        if name not in self._indexes:
-            reason = next(left.reason for left in plan.excluded if left.name == name)
-            yield f"Your entry was left out: {reason}"
+        plan, plays = self._results.plan, name in self._indexes
+        if refusal := self._refusal(name):
+            what = "latest entry could not play" if plays else "entry was left out"
+            yield f"Your {what}: {refusal}"
+            if "request" in refusal.details:
+                yield f"\nrequest: {one_line(refusal.details['request'])}"
+                yield f"reply:   {one_line(refusal.details['reply']) or '(none)'}"
+        if not plays:
             return
         if kept := plan.kept.get(name):
-            yield f"Your latest entry could not play: {kept.refused.reason}"
             yield f"\nYour entry of run {kept.run} played in its place."
         bot = plan.bots[self._indexes[name]]
         yield f"It ran as: {without_paths(bot.program.commands) or 'its image says'}"
@@ -188,10 +210,10 @@ class Feedback:
         return logs, False
 
 
-def _how_to_feed(inputs: Collection[str]) -> Iterator[str]:
+def _how_to_feed(what: str, run: str, inputs: Collection[str]) -> Iterator[str]:
     for path in islice(inputs, 1):
-        yield "\nTo feed your bot a game again, start it with that game's input, as in:\n"
-        yield f"  python3 bot.py < {path}"
+        yield f"\nTo feed your bot {what} again, build it, and start it with the input, as in:\n"
+        yield f"  {run or 'docker run -i YOUR-IMAGE'} < {path}"
         yield "\nThe lines follow the recorded game, whatever your bot answers this time."
 
 

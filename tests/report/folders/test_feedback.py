@@ -133,6 +133,22 @@ def test_the_input_is_what_rerun_prints(season, results):
     assert any((season / "feedback/honest/input").iterdir())  # though it never lost
 
 
+def test_one_who_failed_the_trial_can_see_it_and_check_again(tmp_path):
+    reply = "I do not know what to play " * 8
+    script = f"""read line; echo '{{"id": 0}}'; read line; echo '{reply}'; read line\n"""
+    write_folder(tmp_path, {"fay/bot.sh": script})
+    run_tournament(tmp_path, [{"path": "fay"}, "honest", "random", "bluffer"], "--for", "1ms")
+    referee("feedback", tmp_path / "out", "--out", tmp_path / "all", "--bot", "fay")
+    own = tmp_path / "all/fay"
+    hello, request = (own / "trial.jsonl").read_text().splitlines()
+    assert json.loads(hello)["type"] == "hello"
+    assert f"request: {request}\nreply:   {reply.strip()}" in (own / "build.txt").read_text()
+    guide = (own / "README.txt").read_text()
+    assert "sh bot.sh < trial.jsonl" in guide and "Partial: 0 of" in guide
+    checked = referee("check", tmp_path / "fay", "--config", "contest.yaml", cwd=own, status=1)
+    assert "bad_message" in checked.stdout
+
+
 def test_one_bots_folder_is_the_same_alone(season, tmp_path):
     referee("feedback", season / "out", "--out", tmp_path, "--bot", "di")
     assert [path.name for path in tmp_path.glob("[!.]*")] == ["di"]
