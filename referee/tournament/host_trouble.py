@@ -1,12 +1,12 @@
 """What the organiser is told, and the results keep, of machines that were not up to the job."""
 
-import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from referee.match.diagnosis import was_killed
 from referee.match.result import MatchResult
 from referee.results.store.writer import WritableStore
+from referee.sandbox.systems import system
 from referee.text import count, duration, listing
 from referee.tournament.runner import Runner
 
@@ -47,7 +47,7 @@ def noting_host_trouble(
                 "that watches the clock thought less. Use fewer workers, or a quieter machine."
             )
         if killed:
-            flags = shlex.join(word for name in sorted(killed) for word in ("--redo", name))
+            flags = " ".join(f"--redo {system.quote(name)}" for name in sorted(killed))
             runner.display.warn(
                 f"A signal killed {listing(sorted(killed))}, which counted as a crash. A bot can "
                 f"send that itself. If it came from you or another program, run again with: {flags}"

@@ -4,7 +4,6 @@ import json
 import os
 import platform
 import re
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +17,7 @@ from referee.bots.dependencies.npm_tarballs import link_programs, unpack_tarball
 from referee.bots.dependencies.packages import Package
 from referee.bots.dependencies.registry import Packages, Registry, link_into
 from referee.bots.dependencies.resolution import foreign
+from referee.sandbox.systems import PLATFORM
 
 _NAME = r"(?:@\w[\w.-]{0,100}/)?[A-Za-z0-9][\w.-]{0,200}"
 _RANGE = r"[\w .*+^~<>=|-]{0,200}"
@@ -154,7 +154,7 @@ def _quoted(path: Path) -> str:
 def _suits(entry: dict[str, Any], target: Target) -> bool:
     """A lock file has the native packages of every platform."""
     machine = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
-    for key, ours in (("os", "linux" if target.docker else sys.platform), ("cpu", machine)):
+    for key, ours in (("os", "linux" if target.docker else PLATFORM), ("cpu", machine)):
         with suppress(KeyError):
             listed = [entry[key]] if isinstance(entry[key], str) else entry[key]
             allowed = {word for word in listed if not word.startswith("!")}

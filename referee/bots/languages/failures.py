@@ -9,7 +9,7 @@ from referee.failures import Code, Failure
 from referee.sandbox.base import STACK
 from referee.sandbox.host import stack_limit
 from referee.sandbox.limits import SandboxName
-from referee.sandbox.systems import LINUX
+from referee.sandbox.systems import MAY_HAVE_APT
 from referee.text import size
 
 _TOOLS = {
@@ -56,7 +56,7 @@ def known_cause(
 
 def package_of(name: str) -> str | None:
     """The Debian package that installs a tool."""
-    if name not in _TOOLS:
+    if name not in _TOOLS or not MAY_HAVE_APT:
         return None
     return name if name in _TOOLS[name].packaged_apart else _TOOLS[name].package
 
@@ -65,7 +65,7 @@ def not_installed(name: str) -> Failure:
     if ">=" in name:
         return Failure.of(Code.TOOL_MISSING, tool=f"{name.replace('>=', ' ')} or later", install="")
     package = package_of(name)
-    cure = f" (on Debian and Ubuntu: apt install {package})" if package and LINUX else ""
+    cure = f" (on Debian and Ubuntu: apt install {package})" if package else ""
     if name in _TOOLS and (maker := _TOOLS[name].comes_with):
         cure = f" (it comes with {maker})"
     return Failure.of(Code.TOOL_MISSING, tool=name, install=cure)

@@ -11,7 +11,7 @@ from referee.errors import HostError, SubmissionError
 from referee.sandbox.cgroups import parent_cgroup
 from referee.sandbox.guarantees import GUARANTEES, Guarantee, Level
 from referee.sandbox.limits import SandboxName
-from referee.sandbox.systems import LINUX, require_linux
+from referee.sandbox.systems import require_linux
 
 _PYTHON_BOT = Program(language="python", run=("python3",))
 _CGROUP_CURE = (
@@ -78,8 +78,6 @@ class Examination:
 def examine(sandbox: SandboxName, advance: Callable[[], None]) -> Examination:
     """`advance` is called after each guarantee."""
     try:
-        if sandbox == "none":
-            require_linux("The probe")
         builder = _builder(sandbox)
         findings = Examination(sandbox, declared=builder.sandbox_for(_PYTHON_BOT).guarantees())
         if sandbox in ("bubblewrap", "landlock") and (parent := parent_cgroup()):
@@ -96,7 +94,10 @@ def examine(sandbox: SandboxName, advance: Callable[[], None]) -> Examination:
 def _builder(sandbox: SandboxName) -> Builder:
     builder = Builder(HostSettings(sandbox))
     builder.sandbox_for(_PYTHON_BOT)
-    if sandbox == "docker" and LINUX and builder.lack(_PYTHON_BOT):
+    if sandbox == "none":
+        require_linux("The probe")
+    if sandbox == "docker" and (lack := builder.lack(_PYTHON_BOT)):
+        require_linux(f"{lack} Without it, the probe")
         from referee.cli.doctor.borrowed_image import borrowing_host
 
         return Builder(borrowing_host())

@@ -37,7 +37,8 @@ def survey() -> list[Support]:
             surveyed.append(Support(key, toolchains.programs[names[0]]))
         else:
             packages = tuple(dict.fromkeys(filter(None, map(package_of, missing[0]))))
-            cure = f"no {listing(missing[0], 'or')}: apt install {' '.join(packages)}"
+            cure = f"no {listing(missing[0], 'or')}"
+            cure += f": apt install {' '.join(packages)}" if packages else ""
             surveyed.append(Support(key, None, packages, cure))
     return surveyed
 

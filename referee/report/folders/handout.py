@@ -40,8 +40,17 @@ There are starters for {starters}.
 
 ## Check
 
-Install `referee` as your organiser tells you; this handout is from version {version}. Then run this
-here. It builds your bot and plays it under the contest's terms, which are in `contest.yaml`.
+Get the folder of `referee` {version} from your organiser. With Python 3.11 or later,
+run one line there:
+
+| System | Install |
+|---|---|
+| Debian, Ubuntu | `sudo apt install pipx && pipx ensurepath && pipx install .` |
+| macOS | `brew install pipx && pipx ensurepath && pipx install .` |
+| Windows (PowerShell) | `py -m pip install pipx; py -m pipx ensurepath; py -m pipx install .` |
+
+Then run this here, in a new terminal. It builds your bot and plays it under the contest's terms,
+which are in `contest.yaml`.
 
 ```sh
 referee check my-bot --config contest.yaml
@@ -55,7 +64,7 @@ Hand in the folder `my-bot`, or a zip of it, where your organiser asks for it. S
 without the other starters. Check the zip first, since a bot that does not start is left out:
 
 ```sh
-python3 -m zipfile -c my-bot.zip my-bot
+python3 -m zipfile -c my-bot.zip my-bot    # on Windows, `py` in place of `python3`
 referee check my-bot.zip --config contest.yaml
 ```
 

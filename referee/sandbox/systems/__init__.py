@@ -14,9 +14,19 @@ if sys.platform == "win32":
 else:
     from referee.sandbox.systems import posix as system
 
-__all__ = ["LINUX", "NAME", "WINDOWS", "monotonic_ns", "require_linux", "system"]
+__all__ = [
+    "LINUX",
+    "MAY_HAVE_APT",
+    "NAME",
+    "PLATFORM",
+    "WINDOWS",
+    "monotonic_ns",
+    "require_linux",
+    "system",
+]
 
-LINUX = sys.platform == "linux"
+PLATFORM = sys.platform  # as package managers name it
+LINUX = MAY_HAVE_APT = sys.platform == "linux"
 WINDOWS = sys.platform == "win32"
 NAME = {"linux": "Linux", "win32": "Windows", "darwin": "macOS"}.get(sys.platform, sys.platform)
 
