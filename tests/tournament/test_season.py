@@ -1,78 +1,118 @@
-"""docs/contest.md, followed block by block with a small class."""
+"""docs/contest.md, followed block by block with a Moodle class and with a Canvas class."""
 
 import csv
 import json
 import re
 import shlex
+import zipfile
 
 import pytest
 
-from referee.tournament.config.settings import load_config
-from referee.tournament.first_files import copy_sample
-from referee.valepaska.game.rules import PRESETS
+from tests.support.classes import canvas, gradebook, moodle, worksheet
 from tests.support.cli import ROOT, referee
+from tests.support.submissions import write_zip
 
-BROKEN = "raise SystemExit('not finished')\n"
-
-
-def hand_in(folder, section):
-    uploads = folder / "uploads"
-    if section == 2:
-        for name, sample in {"ann": "honest", "bo": "random", "cy": "bluffer"}.items():
-            copy_sample(sample, uploads / name)
-        (uploads / "dee.py").write_text(BROKEN)
-    if section == 3:
-        (uploads / "bo" / "bot.py").write_text(BROKEN)
-        copy_sample("sceptic", uploads / "eve")
+CLASS = ["Ann Aalto", "Bo Berg", "Cy Castro", "Dee Dahl", "Eve Eng", "Fay Falk"]
+# What each sends, by the page's section. None does not start, and Fay never sends anything.
+SENT = {
+    2: {"Ann Aalto": "honest", "Bo Berg": "random", "Cy Castro": "bluffer", "Dee Dahl": None},
+    3: {"Bo Berg": None, "Eve Eng": "sceptic"},
+}
 
 
-def follow(block, folder):
+def source(sample):
+    broken = "raise SystemExit('not finished')\n"
+    return (ROOT / "sample_bots" / sample / "bot.py").read_text() if sample else broken
+
+
+def hand_in(folder, platform, week, sent):
+    """Moodle numbers people anew in each assignment. Eve is late."""
+    start = 100 * week if platform == "moodle" else 100
+    everyone = dict(enumerate(CLASS, start + 1))
+    senders, late = {id: name for id, name in everyone.items() if name in sent}, [start + 5]
+
+    def bot(name):
+        return source(sent[name])
+
+    if platform == "moodle":
+        files, roster = moodle(senders, bot), worksheet(everyone, late)
+    else:
+        files, roster = canvas(senders, bot, late, 1000 * week), gradebook(everyone)
+    (folder / "weeks").mkdir(exist_ok=True)
+    write_zip(folder / f"weeks/{week}.zip", files)
+    (folder / "class.csv").write_text(roster)
+
+
+def follow(block, folder, names):
     for line in block.splitlines():
         command, _, target = line.partition(" > ")
-        program, *arguments = shlex.split(command)
+        program, *arguments = (names.get(word, word) for word in shlex.split(command))
         assert program == "referee"
-        done = referee(*arguments, cwd=folder)
+        slow = arguments[0] in ("feedback", "grades")
+        done = referee(*arguments, *["--no-review"] * slow, cwd=folder)
         if target:
             (folder / target).write_text(done.stdout)
         yield done.stdout + done.stderr
 
 
+def contents(folder):
+    for path in filter(lambda path: path.is_file(), folder.rglob("*")):
+        if path.suffix == ".zip":
+            with zipfile.ZipFile(path) as archive:
+                yield from map(archive.read, archive.namelist())
+        elif path.name[0] != ".":
+            yield path.read_bytes()
+
+
 @pytest.mark.slow
-def test_a_season_needs_no_script(tmp_path):
+@pytest.mark.parametrize("platform", ["moodle", "canvas"])
+def test_a_season_needs_no_script(tmp_path, platform):
     page = (ROOT / "docs" / "contest.md").read_text(encoding="utf-8")
+    names = {n: n if platform == "moodle" else ", ".join(n.split()[::-1]) for n in CLASS}
+    ann, bo, cy, dee, eve, fay = names.values()
     config, said = tmp_path / "cup.yaml", {}
-    config.write_text("games_per_match: 3\ntable_sizes: 3\n")
+    config.write_text("games_per_match: 3\ntable_sizes: 3\nlimits: {decision: 5s}\n")
     for number, section in enumerate(page.split("\n## ")):
-        hand_in(tmp_path, number)
+        if number in SENT:
+            hand_in(tmp_path, platform, number - 1, SENT[number])
         for kind, block in re.findall(r"(?ms)^```(\w*)\n(.*?)^```", section):
             if kind == "yaml":
                 config.write_text(config.read_text() + block)
             else:
-                said[number] = list(follow(block, tmp_path))
+                said.setdefault(number, []).extend(follow(block, tmp_path, names | {"ann": ann}))
 
-    terms = load_config(tmp_path / "handout" / "contest.yaml", need_bots=False)
-    assert terms.rules == PRESETS["contest"]
-    assert "bo plays on with its version of run 1" in said[3][0]
+    assert f"{bo} plays on with its version of run 1" in said[3][0]
     assert "Resuming: 8 matches already played, 12 to play" in said[3][0]
-    assert re.search(r"eve .* new", said[3][2]) and "since run 1" in said[3][2]
     assert "winter-cup: final" in said[4][0] and "winter-cup: round robin" in said[4][0]
-    assert "not finished" in (tmp_path / "feedback/week-2/bo/build.txt").read_text()
-    assert "not finished" in (tmp_path / "feedback/final/dee/build.txt").read_text()
-    assert {path.parent.name for path in tmp_path.glob("site/*/index.html")} == {
-        "week-1",
-        "week-2",
-        "final",
-    }
+    assert "not finished" in (tmp_path / "feedback/week-2" / bo / "build.txt").read_text()
+    assert "nothing was sent" in (tmp_path / "feedback/week-2" / fay / "build.txt").read_text()
 
-    with (tmp_path / "grades.csv").open() as lines:
-        grades = {row["name"]: row for row in csv.DictReader(lines)}
-    assert sorted(grades) == ["ann", "bo", "counter", "cy", "dee", "eve"]
-    assert [bool(row["final_rank"]) for row in grades.values()] == [True] * 4 + [False] * 2
-    assert (grades["counter"]["rating"], grades["bo"]["kept_from_run"]) == ("1500.0", "1")
-    assert grades["dee"]["reason"].startswith("did not qualify")
+    surnames = re.compile(b"aalto|berg|castro|dahl|falk", re.IGNORECASE)
+    assert not any(map(surnames.search, contents(tmp_path / "site")))
+    own = contents(tmp_path / "feedback/week-2" / ann)
+    assert {name for content in own for name in surnames.findall(content)} == {b"Aalto"}
 
-    digest = re.search(r"Results digest: (\w+)", said[4][0])[1]
+    came, filled = (
+        list(csv.reader((tmp_path / path).read_text().splitlines()))
+        for path in ("class.csv", "grades/grades.csv")
+    )
+    assert [row[:4] + row[5:] for row in came] == [row[:4] + row[5:] for row in filled]
+    points = dict(zip(names.values(), (row[4] for row in filled[-6:]), strict=True))
+    assert (points[dee], points[fay]) == ("0", "")
+    assert all(50 <= int(points[name]) <= 100 for name in (ann, bo, cy, eve))
+    assert re.search(rf"{eve} +{points[eve]} = .* - 10 \(late\)", said[5][0])
+    with zipfile.ZipFile(tmp_path / "grades/feedback.zip") as feedback:
+        assert len(feedback.namelist()) == 6
+        assert (
+            feedback.namelist()[1]
+            == {
+                "moodle": "Bo Berg_202_assignsubmission_file_feedback.zip",
+                "canvas": "bergbo_102_2102_feedback.zip",
+            }[platform]
+        )
+
+    digest = re.search(r"Results digest: (\w+)", said[6][0])[1]
     (bundle,) = (tmp_path / "site" / "final").rglob("*.zip")
     assert "winter-cup: final" in referee("verify", bundle, "--digest", digest).stdout
     games = [json.loads(line) for line in (tmp_path / "ann.jsonl").read_text().splitlines()]
-    assert games and all("ann" in game["bots"] for game in games)
+    assert games and not surnames.search(str([game["bots"] for game in games]).encode())

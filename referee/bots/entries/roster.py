@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
@@ -21,7 +22,7 @@ from referee.text import one_line, size
 MAX_BYTES = 2**20
 
 _NUMBER = r"\d+([.,]\d+)?"
-_PARTICIPANT = re.compile(r"[^\W\d][^\d@]*(\d+)")  # `Participant 101`, in the site's language
+_PARTICIPANT = re.compile(r"[^\W\d][^\d@]{2,}(\d+)")  # `Participant 101`, in the site's language
 _STATUS = "status|tila|estado|estat|stato|statut|durum|статус|状态|ステータス"
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
 
@@ -93,15 +94,15 @@ def parse_roster(text: str, column: str | None = None) -> Roster:
 
 def _moodle(blank: Roster, lines: Sequence[Line], column: str | None) -> Roster | None:
     """Participant, name, identity fields, status, group, marker, grade, maximum, and the rest."""
-    found = (at for at, line in enumerate(lines[:10]) if _PARTICIPANT.fullmatch(line.cells[0]))
-    start = next((at for at in found if at and len(lines[at].cells) > 5), 0)
-    if not start or len((heading := lines[start - 1]).cells) <= 5:
+    pairs = pairwise(lines[:10])
+    heading, first = next((pair for pair in pairs if _is_a_worksheet(*pair)), (None, None))
+    if not (heading and first):
+        return None
+    if not _PARTICIPANT.fullmatch(first.cells[0]):
+        if any(headings.find(heading, each) is not None for each in ("identifier", "tunniste")):
+            raise ValueError("the columns of Moodle's worksheet have moved. Download it again.")
         return None
     body = _below(heading, lines)
-    # It always has two columns of times, which are `-` until there is one.
-    times = (cell for cell in body[0].cells if cell == "-" or re.search(r"\d:\d\d", cell))
-    if not any(times) or not re.search(r"[(（]", "".join(heading.cells)):
-        return None
 
     def is_maximum(at: int) -> bool:
         most = {line.cell(at) for line in body}
@@ -125,9 +126,17 @@ def _moodle(blank: Roster, lines: Sequence[Line], column: str | None) -> Roster 
     return replace(blank, heading=heading, rows=rows, platform="moodle", grade_column=grade)
 
 
+def _is_a_worksheet(heading: Line, row: Line) -> bool:
+    """It has a column like `Last modified (grade)`, which holds `-` until it has a time."""
+    dated = (at for at, title in enumerate(heading.cells) if re.search(r"[(（]\D", title))
+    times = (re.search(r"^[-–—]$|\d:\d\d", row.cell(at)) for at in dated)
+    numbered = map(_PARTICIPANT.fullmatch, row.cells)
+    return len(heading.cells) > 5 and any(times) and any(numbered)
+
+
 def _says_late(status: str) -> bool:
     """In any language, lateness is a remark with a length of time. An extension has a date."""
-    remarks = status.split(" - ")[1:]
+    remarks = re.split(" [-–—] ", status)[1:]
     return any(re.search(r"\d", each) and not re.search(r"\d{4}|\d:\d", each) for each in remarks)
 
 
@@ -147,10 +156,10 @@ def _canvas(blank: Roster, lines: Sequence[Line], column: str | None) -> Roster 
     login = headings.find(heading, "sis login id")
     rows = []
     for line in body:
-        if not line.cell(id).isdecimal():
+        if not (number := _as_typed(line.cell(id))).isdecimal():
             raise ValueError(f"line {line.number} has no number under ID. Remove the line.")
         at = headings.chosen(heading, column) if column else columns
-        row = _row(line, heading, at, f"canvas:{line.cell(id)}")
+        row = _row(line, heading, at, f"canvas:{number}")
         made_up = login is not None and re.fullmatch("[0-9a-f]{40}", line.cell(login))
         if not made_up and row.name not in ("Student, Test", "Student Test", "Test Student"):
             rows.append(row)
@@ -205,8 +214,14 @@ def _row(line: Line, heading: Line | None, names: Sequence[int], *ids: str) -> R
     found = [f"email:{cell}" for cell in line.cells if _EMAIL.fullmatch(cell)][:1]
     for kind, pattern in headings.IDS.items() if heading else ():
         if heading and (at := headings.find(heading, pattern)) is not None and line.cell(at):
-            found.append(f"{kind}:{line.cell(at)}")
+            found.append(f"{kind}:{_as_typed(line.cell(at))}")
     return Row(line.number, name, tuple(id.casefold() for id in (*ids, *found)))
+
+
+def _as_typed(id: str) -> str:
+    """A spreadsheet takes an id for a quantity, and writes `1 001` or `1001.0`."""
+    found = re.fullmatch(r"(\d+(?:[ .,]\d{3})*)([.,]00?)?", id)
+    return re.sub(r"\D", "", found[1]) if found else id
 
 
 def _check_apart(rows: list[Row]) -> None:

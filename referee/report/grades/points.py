@@ -12,7 +12,7 @@ from referee.bots.entries import roster as rosters
 from referee.bots.entries.entry import SAMPLE_PREFIX
 from referee.bots.entries.platforms import Label, label_of_origin
 from referee.errors import UsageError
-from referee.failures import Code, Failure
+from referee.failures import Code
 from referee.report.leaderboard.board import Leaderboard, Row
 from referee.results.people import Grading, Person
 from referee.results.results import Results
@@ -102,7 +102,7 @@ class Grades:
         people, rows = self._everyone.people, self._everyone.rows
         listed = {people[at].group or people[at].key for at in rows}
         sent = {key for key, entry in self._entries.items() if not _sent_nothing(entry)} - listed
-        return [person.full_name for person in people if self.roster and person.key in sent]
+        return sorted(person.full_name for person in people if self.roster and person.key in sent)
 
     def all(self) -> list[Grade]:
         """In the roster's order, or by name. Raises UsageError."""
@@ -143,7 +143,7 @@ class Grades:
 
     def _earned(self, entry: Bot | Excluded, grading: Grading) -> Iterator[_Term]:
         if isinstance(entry, Excluded):
-            out = entry.summary == Failure.of(Code.DISQUALIFIED).private
+            out = entry.failure.has(Code.DISQUALIFIED)
             yield grading.excluded, "disqualified" if out else "left out"
             return
         if not (row := self._ranked.get(entry.name)):
@@ -183,4 +183,4 @@ class Grades:
 
 
 def _sent_nothing(entry: Bot | Excluded) -> bool:
-    return isinstance(entry, Excluded) and entry.summary == Failure.of(Code.SENT_NOTHING).private
+    return isinstance(entry, Excluded) and entry.failure.has(Code.SENT_NOTHING)

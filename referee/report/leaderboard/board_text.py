@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from referee.bots.bot import Excluded
+from referee.failures import Code
 from referee.report.leaderboard.board import Leaderboard, Row
 from referee.results.stats.standings import MEAN_RATING
 from referee.text import count, listing, one_line
@@ -105,7 +106,10 @@ def footnotes(board: Leaderboard, reason: Callable[[Excluded], str]) -> Iterator
     for name, kept in plan.kept.items():
         yield f"Kept from run {kept.run}: {name}, whose new version failed: {reason(kept.refused)}"
     for left in plan.excluded:
-        yield f"Left out: {left.name}: {reason(left)}"
+        if not left.failure.has(Code.SENT_NOTHING):
+            yield f"Left out: {left.name}: {reason(left)}"
+    if silent := sum(left.failure.has(Code.SENT_NOTHING) for left in plan.excluded):
+        yield f"{count(silent, 'entrant')} sent nothing."
 
 
 def _about_changes(board: Leaderboard, since: Leaderboard) -> Iterator[str]:

@@ -22,6 +22,7 @@ from statistics import median
 from msgspec import Struct
 
 from referee.bots.bot import Excluded
+from referee.failures import Code
 from referee.match.game_record import Fault
 from referee.report.leaderboard.board import Leaderboard
 from referee.report.leaderboard.details import BotDetails, FaultAt, gather_details
@@ -84,7 +85,7 @@ class Pages:
     def entrants(self) -> list[str]:
         """All who have a page: the bots, and those left out."""
         plan = self.results.plan
-        return [bot.name for bot in plan.bots] + [left.name for left in plan.excluded]
+        return sorted({entry.name for entry in plan.bots + plan.excluded})
 
     def tournament(self, audience: Audience) -> Tournament:
         results = self.results
@@ -109,7 +110,9 @@ class Pages:
             "terms": terms(plan),
             "contest_yaml": contest_yaml(plan),
             "left_out": [
-                (left.name, left.failure.public, left.failure.cure) for left in plan.excluded
+                (left.name, left.failure.public, left.failure.cure)
+                for left in plan.excluded
+                if not left.failure.has(Code.SENT_NOTHING)
             ],
             "kept": [
                 (name, old.refused.failure.public, old.refused.failure.cure)
@@ -141,7 +144,8 @@ class Pages:
                 rates[key] += [] if rate is None else [rate]
         limits = self.results.plan.conditions.limits
         return {"decision_ms": limits.decision_ms, "memory": limits.memory} | {
-            key: {"all": values, "median": median(values or [0])} for key, values in rates.items()
+            key: {"all": sorted(values), "median": median(values or [0])}
+            for key, values in rates.items()
         }
 
     def bot(self, name: str, audience: Audience, review: Review | None = None) -> Data:
