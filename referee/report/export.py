@@ -53,17 +53,21 @@ class ExportedGame(Struct, omit_defaults=True):
     places: list[int]
     stalled: bool
     logs: list[ExportedLog] = []
+    aliases: list[str | None] = []  # by seat, where `bots` has real names
 
 
 def export_lines(
     results: Results, bot: str | None, *, times: bool, private: bool
 ) -> Iterator[bytes]:
     """With `bot`, only its games, and nothing private of anyone else's."""
+    aliases = results.aliases
     for match in results.matches_of(bot):
         names = results.plan.names(match)
         seats = [seat for seat, name in enumerate(names) if private and bot in (None, name)]
         for game in results.games_of(match):
             exported = _export(game, results.plan.conditions.rules, times, seats)
+            if aliases.keys() & names:
+                exported.aliases = list(map(aliases.get, names))
             if seats and game.number == 0:
                 logs = results.store.logs(match.name)
                 exported.logs = [ExportedLog(seat, logs[seat]) for seat in seats if seat in logs]

@@ -41,7 +41,7 @@ def tables(board: Leaderboard) -> Iterator[TextTable]:
     ]
     for left in board.plan.excluded if board.with_excluded else ():
         rows.append({"#": f"{NOTHING} ", "Bot": one_line(left.name), "95% range": "left out"})
-    for cells in rows if board.aliases else ():
+    for cells in rows if any(cells["Bot"] in board.aliases for cells in rows) else ():
         cells["Alias"] = board.aliases.get(cells["Bot"], "")
     yield TextTable("Round robin" if board.plan.finals else "", rows)
 

@@ -152,10 +152,11 @@ class Pages:
         """The page of one of the `entrants`."""
         board, rows = self.board, self.board.rows
         names = [row.name for row in rows]
+        alias = board.aliases.get(name)
         if name not in names:
             left = next(left for left in board.plan.excluded if left.name == name)
             origin = left.origin if audience.organiser else ""
-            return {"origin": origin, "left_out": _refusal(left, audience)}
+            return {"origin": origin, "alias": alias, "left_out": _refusal(left, audience)}
         position = names.index(name)
         row = rows[position]
         details, kept = self.details[row.bot], board.plan.kept.get(name)
@@ -165,6 +166,7 @@ class Pages:
 
         return {
             "origin": board.plan.bots[row.bot].origin if audience.organiser else "",
+            "alias": alias,
             "row": row,
             "ranked": sum(other.games > 0 for other in rows),
             "baseline": board.plan.format.baseline,

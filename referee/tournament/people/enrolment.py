@@ -16,7 +16,7 @@ from referee.bots.entries.roster import Row
 from referee.errors import UsageError
 from referee.failures import Code, Failure
 from referee.results.people import Course
-from referee.text import did_you_mean, listing
+from referee.text import did_you_mean, listing, shorten
 from referee.tournament.config.settings import Config
 from referee.tournament.people.class_list import ClassList
 from referee.tournament.people.matching import Claim, endings, find_people
@@ -172,8 +172,11 @@ class _Enrolment:
             late = entrant.late or is_late(self.everyone.rows.get(at), entrant.sender)
             yield replace(entrant, name=self.everyone.people[at].key, late=late)
 
+    def _silent(self) -> set[int]:
+        return self.everyone.rows.keys() - self.work.keys() - self._groups.keys()
+
     def absent(self) -> Iterator[Excluded]:
-        for at in self.everyone.rows.keys() - self.work.keys() - self._groups.keys():
+        for at in self._silent():
             yield Excluded(self.everyone.people[at].key, Failure.of(Code.SENT_NOTHING))
 
     def warnings(self) -> Iterator[str]:
@@ -186,6 +189,9 @@ class _Enrolment:
             return
         if roster.doubt:
             yield roster.doubt
+        people = self.everyone.people
+        if silent := sorted(people[at].full_name for at in self._silent()):
+            yield f"Sent nothing: {shorten(listing(silent), 500)}."
         listed = {*self.everyone.rows, *map(self._groups.get, self.everyone.rows)}
         if names := [f"'{work.name}'" for at, work in self.work.items() if at not in listed]:
             yield (

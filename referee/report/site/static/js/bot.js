@@ -48,7 +48,7 @@ function showHeading(name, bot) {
   $("#rank").textContent = rankInWords(bot);
   fill($("#pager"), link(bot.above, "←"), link(bot.below, null, "→"));
   setHeading(name);
-  fill($("#origin"), bot.origin && h("code", bot.origin));
+  fill($("#origin"), bot.alias && `In public: ${bot.alias}. `, bot.origin && h("code", bot.origin));
 }
 
 function totals(row) {
