@@ -86,17 +86,16 @@ def source_sets(tree: Tree, main: str) -> list[list[str]]:
         beside = (name for name in tree.files if "/" not in name and name.endswith(endings))
         sets.append([name for name in beside if not TEST_LIBRARY.search(tree.code(name))])
 
+    named = set(re.findall(r"\w+", tree.code(main)))
+
     def belongs(name: str) -> bool:
-        return posixpath.basename(name) not in included and not _is_a_program(tree, name, main)
+        if posixpath.basename(name) in included:
+            return False
+        if not tree.has_entry(name) or tree.sources[main] == "java":  # any class may have a `main`
+            return True
+        return not language.linked and stem(name).capitalize() in named  # an OCaml module
 
     return [sorted({main, *filter(belongs, names)}) for names in sets]
-
-
-def _is_a_program(tree: Tree, name: str, main: str) -> bool:
-    if not tree.has_entry(name) or tree.sources[main] == "java":  # any class may have a `main`
-        return False
-    is_module = re.search(rf"\b{re.escape(stem(name).capitalize())}\b", tree.code(main))
-    return tree.language(main).linked or not is_module
 
 
 def spell(tree: Tree, names: Iterable[str]) -> str:
