@@ -238,6 +238,7 @@ class Code(Enum):
         _LACKING,
         "The organiser can name another image under `languages`.",
     )
+    NEEDS_TSC = ("This Node cannot run its TypeScript without tsc.", _LACKING)
     TOOL_TOO_OLD = ("it needs {tool} {version}, which is newer than the contest's", _LACKING)
     NO_DOCKER = ("it needs Docker. {problem}", _LACKING)
     NO_IMAGE = (

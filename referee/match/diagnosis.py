@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from referee.bots.building.builder import Built
-from referee.bots.building.missing import explain_module
+from referee.bots.building.missing import lacking_module
 from referee.bots.languages.failures import known_cause
 from referee.failures import Code, Failure
 from referee.match.clock import Clock
@@ -46,8 +46,6 @@ _LAST_WORDS: dict[Guarantee, str] = {
     "processes": r"(?s)fork.*temporarily unavailable|can't start new thread|[Cc]an(no|')t fork",
     "disk": r"No space left on device|File too large",
 }
-
-_MISSING_MODULE = r"(?:No module named|Cannot find \w+) '(\w[\w.-]{0,60}|@[\w./-]{1,60})(/.*)?'"
 
 
 def excerpt(sent: bytes) -> str:
@@ -143,9 +141,8 @@ class Diagnosis:
     def _cause_of_ending(self) -> Failure:
         if cause := known_cause(self.built.sandbox.name, self.status, self.log):
             return cause
-        if module := re.search(_MISSING_MODULE, self.log):
-            language = "python" if module[0].startswith("No") else "javascript"
-            return explain_module(module[1], language, self.built.supply)
+        if lacking := lacking_module(self.log, self.built.packages):
+            return lacking
         if limit := self._limit_named:
             return Failure.of(Code.PERHAPS_OVER_LIMIT, limit=self.built.launch.caps.named(limit))
         if self.status in (126, 127):

@@ -24,6 +24,7 @@ from referee.tournament.setup import Setup
 from referee.valepaska.game.rules import TABLE_SIZES
 
 TRIAL_GAMES = 3
+_LACKS_A_TOOL = (Code.TOOL_MISSING, Code.TOOL_NOT_IN_IMAGE, Code.NEEDS_TSC)
 
 # One bot's way in: it yields each job that it needs, is sent the answer, and returns the verdict.
 _Steps = Generator[Job, Answer, Bot | Excluded]
@@ -111,8 +112,8 @@ class Admission(Schedule):
                 self._paces[bot.name] = tried
             return _after_falling_back(bot, programs[0], failures)
         # Where bots need not qualify, one that builds goes on, so that its faults can be seen.
-        left = _most_telling(failures)
-        return left if self.qualify else built.get(failures.index(left), left)
+        place = _most_telling(failures, programs)
+        return failures[place] if self.qualify else built.get(place, failures[place])
 
     def _trial(self, bot: Bot) -> MatchSpec:
         """The first games of what looks like any match of the contest, against sparring partners.
@@ -190,11 +191,13 @@ def _excluded(bot: Bot, failure: Failure, hung: Program | None = None) -> Exclud
     return Excluded(bot.name, failure, bot.origin, hung, bot.owner, bot.late, bot.program.source)
 
 
-def _most_telling(failures: Sequence[Excluded]) -> Excluded:
-    """The likeliest program's, unless that was never tried, and one whose tools are here failed."""
-    return min(
-        failures, key=lambda left: left.failure.has(Code.TOOL_MISSING, Code.TOOL_NOT_IN_IMAGE)
-    )
+def _most_telling(failures: Sequence[Excluded], programs: Sequence[Program]) -> int:
+    """The place of the likeliest, unless it lacked a tool and the next is the same with another.
+
+    Any later program is a poorer guess, whose failure would blame the bot for what the host lacks.
+    """
+    lacking = [left.failure.has(*_LACKS_A_TOOL) for left in failures[:2]]
+    return int(lacking == [True, False] and programs[0].main == programs[1].main)
 
 
 def _after_falling_back(bot: Bot, first: Program, failures: Sequence[Excluded]) -> Bot:

@@ -37,6 +37,15 @@ def test_a_fallback_plays_if_the_likelier_programs_fail_and_says_so():
             runner.build([with_programs(cup, UNBUILT, CRASHING)])
 
 
+def test_a_missing_tool_is_not_told_as_the_crash_of_a_poorer_guess():
+    lacking = {"tools": ("node>=999",), "main": "bot.ts"}
+    with (cup := contest()).start("seed") as runner:
+        with pytest.raises(SubmissionError, match="node 999 or later is not installed"):
+            runner.build([with_programs(cup, lacking, CRASHING)])
+        with pytest.raises(SubmissionError, match="exit status 1"):
+            runner.build([with_programs(cup, lacking, UNBUILT | {"main": "bot.ts"})])
+
+
 def test_the_program_that_has_played_stays_though_a_likelier_one_works(tmp_path):
     with WritableStore(tmp_path) as store:
         old = with_programs(contest(), {})

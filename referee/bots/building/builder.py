@@ -9,6 +9,7 @@ import msgspec
 
 from referee.bots.bot import Program
 from referee.bots.building.attempts import built_once
+from referee.bots.building.bot_packages import BotPackages, PackageInstaller
 from referee.bots.building.cache import Cache, disk_errors, is_whole, list_files, write_whole
 from referee.bots.building.command import build_caps, run_build, settle
 from referee.bots.building.full_disk import check_engine_room, check_room
@@ -16,7 +17,6 @@ from referee.bots.building.missing import lacking_packages
 from referee.bots.building.rules_kit import with_rules_kit
 from referee.bots.building.runtime import Runtime
 from referee.bots.building.sources import MissingSourceError, read_archive
-from referee.bots.building.supplies import Supplies, Supply
 from referee.bots.building.toolchains import RUNTIME_VARIABLES, Toolchains, find_toolchains
 from referee.bots.dependencies.packages import PackageSettings
 from referee.bots.entries.source import unpack
@@ -39,7 +39,7 @@ class Built:
     launch: Launch
     program: Program
     language: Language | None
-    supply: Supply = field(compare=False)  # it also keeps the lease on the build alive
+    packages: BotPackages = field(compare=False)  # it also keeps the lease on the build alive
 
     def start(self) -> Confined:
         return self.sandbox.start(self.launch)
@@ -69,7 +69,7 @@ class Builder:
         self._languages = languages_with(host.languages)
         self._cache = Cache()
         self._hidden = (*host.hidden, str(self._cache.folder), os.path.expanduser("~"))
-        self._supplies = Supplies(host.packages, self._cache)
+        self._installer = PackageInstaller(host.packages, self._cache)
         self._built: dict[tuple[Program, Limits], Built] = {}
 
     @cached_property
@@ -118,7 +118,7 @@ class Builder:
             return self._runtime(program)
 
         with disk_errors():
-            return self._supplies.pinned(earlier, runtime)
+            return self._installer.pinned(earlier, runtime)
 
     def pinned(self, program: Program) -> Program:
         """As it is to be stored: with all that could change under the same name made exact."""
@@ -126,7 +126,7 @@ class Builder:
         if program.packages is not None or not self.host.packages.fetch or self.lack(program):
             return program
         with disk_errors():
-            packages = self._supplies.resolve(program, self._runtime(program))
+            packages = self._installer.resolve(program, self._runtime(program))
         return msgspec.structs.replace(program, packages=packages)
 
     def pinned_image(self, program: Program) -> Program:
@@ -143,10 +143,10 @@ class Builder:
             with disk_errors():
                 if lack := self.lack(program):
                     raise SubmissionError(lack)
-                supply = self._supplies.for_bot(program, self._runtime(program))
-                launch = with_rules_kit(self._build(program, supply, limits, afresh), supply)
+                packages = self._installer.for_bot(program, self._runtime(program))
+                launch = with_rules_kit(self._build(program, packages, limits, afresh), packages)
             language = self._languages.get(program.language or "")
-            built = Built(self.sandbox_for(program), launch, program, language, supply)
+            built = Built(self.sandbox_for(program), launch, program, language, packages)
             self._built[program, limits] = built
         return self._built[program, limits]
 
@@ -160,7 +160,9 @@ class Builder:
         sandbox = partial(self.sandbox_for, program)
         return Runtime(program, self.host, image, sandbox, lambda: self.toolchains, self._cache)
 
-    def _build(self, program: Program, supply: Supply, limits: Limits, afresh: bool) -> Launch:
+    def _build(
+        self, program: Program, packages: BotPackages, limits: Limits, afresh: bool
+    ) -> Launch:
         caps = Caps(limits.memory, limits.processes, limits.disk)
         launch = Launch(
             program.run,
@@ -188,26 +190,28 @@ class Builder:
 
         def make(folder: Path) -> None:
             self._unpack(program, folder)
-            supply.link(folder)
+            packages.link(folder)
             if program.build:
-                self._run_build(program, supply, replace(launch, folder=folder), limits)
+                self._run_build(program, packages, replace(launch, folder=folder), limits)
 
         def finish(folder: Path) -> None:
             settle(folder, program.run[0] if program.run else None)
             if program.language == "python" and any(
-                name.endswith(".py") and name not in program.run for name in supply.files.names
+                name.endswith(".py") and name not in program.run for name in packages.files.names
             ):
-                supply.runtime.compile_modules(folder)
+                packages.runtime.compile_modules(folder)
             list_files(folder)
 
         sandbox = self.sandbox_for(program).name
-        identity = (program, sandbox, tools, self.host.read_only, supply.identity)
+        identity = (program, sandbox, tools, self.host.read_only, packages.identity)
         with self._cache.locked("builds", *identity) as stem:
             limited = limits if program.build else None
             folder = built_once(stem, limited, afresh, make, is_whole, finish)
-        return supply.attach(replace(launch, folder=folder))
+        return packages.attach(replace(launch, folder=folder))
 
-    def _run_build(self, program: Program, supply: Supply, launch: Launch, limits: Limits) -> None:
+    def _run_build(
+        self, program: Program, packages: BotPackages, launch: Launch, limits: Limits
+    ) -> None:
         assert program.build is not None and launch.folder is not None
         folder, caps = launch.folder, build_caps(limits)
         script, language = program.build, self._languages.get(program.language or "")
@@ -216,14 +220,14 @@ class Builder:
         launch = replace(launch, command=("/bin/sh", "-c", script), caps=caps, building=True)
         if not self.uses_docker(program):
             launch = self.toolchains.prepare(launch, program)
-        launch = with_rules_kit(supply.attach(launch), supply)
+        launch = with_rules_kit(packages.attach(launch), packages)
         try:
             run_build(self.sandbox_for(program), launch, limits.build_ms / 1000)
         except SubmissionError as error:
             if not error.failure.has(Code.BUILD_OVER_DISK):
                 check_room(folder, error.failure.output, caps)
             raise SubmissionError(
-                error.failure.because(lacking_packages(error.failure.output, supply))
+                error.failure.because(lacking_packages(error.failure.output, packages))
             ) from None
         check_room(folder, "", caps)  # not every command notices
 

@@ -31,27 +31,27 @@ def vet(dockerfile: str, host: HostSettings) -> None:
     lines = {line.strip() for line in dockerfile.split("\n")}
     stages = {"scratch"}
     for instruction, words in _instructions(dockerfile):
-        plain = [word for word in words if not word.startswith("--")]
+        operands = [word for word in words if not word.startswith("--")]
         flags = [re.sub(r"""["'\\]""", "", word).partition("=")[::2] for word in words]
         if any(end in lines for end in _HERE_DOCUMENT.findall(" ".join(words))):
             raise SubmissionError(
                 build_failed(Code.NEEDS_BUILDKIT, feature="it has a here-document (<<)")
             )
-        if instruction == "FROM" and plain:
-            is_image = plain[0].lower() not in stages
+        if instruction == "FROM" and operands:
+            is_image = operands[0].lower() not in stages
             if is_image:
-                _vet_image(plain[0], host)
+                _vet_image(operands[0], host)
             for flag, platform in flags:
                 if flag == "--platform":
-                    _vet_platform(platform, plain[0] if is_image else None)
-            stages.update(name.lower() for name in plain[2:3])
+                    _vet_platform(platform, operands[0] if is_image else None)
+            stages.update(name.lower() for name in operands[2:3])
         elif instruction == "COPY":
             for flag, image in flags:
                 if flag == "--from" and not image.isdigit() and image.lower() not in stages:
                     _vet_image(image, host)
         elif instruction == "ONBUILD":  # it would run unread in a later stage
             raise SubmissionError(build_failed(Code.DOCKERFILE_USES, feature="ONBUILD"))
-        elif instruction == "ADD" and not host.build_network and _MAYBE_URL & {*"".join(plain)}:
+        elif instruction == "ADD" and not host.build_network and _MAYBE_URL & {*"".join(operands)}:
             raise SubmissionError(build_failed(Code.DOCKERFILE_DOWNLOADS))
 
 

@@ -12,10 +12,10 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 
+from referee.bots.building.bot_packages import BotPackages
 from referee.bots.building.cache import write_whole
 from referee.bots.building.command import settle
 from referee.bots.building.sources import python_files
-from referee.bots.building.supplies import Supply
 from referee.bots.dependencies.registry import with_variables
 from referee.sandbox.base import Launch
 
@@ -24,29 +24,29 @@ _IMPORTS_IT = re.compile(rb"referee\.valepaska|from\s+referee\s+import[\s\w,(\\]
 _OWN_MODULE = re.compile(r"(^|/)referee(/.*)?\.py$")
 
 
-def with_rules_kit(launch: Launch, supply: Supply) -> Launch:
-    if not _is_wanted(supply):
+def with_rules_kit(launch: Launch, packages: BotPackages) -> Launch:
+    if not _is_wanted(packages):
         return launch
-    folder = str(_installed(supply, launch.image))
+    folder = str(_installed(packages, launch.image))
     earlier = dict(launch.variables).get("PYTHONPATH") or _python_path_of(launch.image)
     launch = with_variables(launch, PYTHONPATH=os.pathsep.join(filter(None, (folder, earlier))))
     return replace(launch, readable=(*launch.readable, folder))
 
 
-def _is_wanted(supply: Supply) -> bool:
-    program = supply.program
+def _is_wanted(packages: BotPackages) -> bool:
+    program = packages.program
     texts = iter([program.commands.encode(errors="replace")])
     if program.source:
-        if any(map(_OWN_MODULE.search, supply.files.names)):
+        if any(map(_OWN_MODULE.search, packages.files.names)):
             return False
-        texts = chain(texts, python_files(program, supply.runtime.cache))
+        texts = chain(texts, python_files(program, packages.runtime.cache))
     return any(map(_IMPORTS_IT.search, texts))
 
 
-def _installed(supply: Supply, image: str | None) -> Path:
+def _installed(packages: BotPackages, image: str | None) -> Path:
     """Compiled for the bot's Python, unless that is in an image of its own, which nobody vets."""
-    runtime, files = supply.runtime, _files()
-    python = None if supply.program.needs_docker else (runtime.python, image)
+    runtime, files = packages.runtime, _files()
+    python = None if packages.program.needs_docker else (runtime.python, image)
     digest = hashlib.sha256(repr(files).encode()).hexdigest()
 
     def fill(draft: Path) -> None:

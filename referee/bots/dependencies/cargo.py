@@ -17,7 +17,7 @@ from referee.sandbox.base import Launch
 
 _WRITTEN = r"(\w[\w-]{0,63})(?:\[([\w,+. -]{0,2000})\])?(?:@([\w ,.*+^~<>=-]{1,100}))?"
 _VERSION = r"\d+\.\d+\.\d+[\w.+-]*"
-_KINDS = r"((dev|build)[-_])?dependencies"  # Cargo resolves them all, even for a plain build
+_KINDS = r"((dev|build)[-_])?dependencies"  # Cargo resolves them all, even for a release build
 _MANIFEST = """[package]
 name = "referee-packages"
 version = "0.0.0"

@@ -36,7 +36,9 @@ FOR_THE_ORGANISER = Allowance(3600, 32_768 * MB)
 class Target:
     """Where the packages will run."""
 
-    programs: Mapping[str, str] = field(default_factory=dict)  # this machine's, by plain name
+    programs: Mapping[str, str] = field(
+        default_factory=dict
+    )  # this machine's, by the name that commands use
     docker: bool = False
     python: str = ""  # its version
     libc: str = ""  # an image's: glibc's version, or `musl`

@@ -77,7 +77,7 @@ class Maven(Registry):
         _mvn(fetcher, pom, "copy-dependencies", *options)
 
     def attach(self, launch: Launch, folders: Sequence[Path], files: Files) -> Launch:
-        """Also for commands that do not name the jars, as those of a plain Java bot do not."""
+        """Also for commands that do not name the jars, as those of loose Java files do not."""
         words = list(launch.command)
         for index, word in enumerate(words[:-1]):
             if word in ("-cp", "-classpath") and _JARS not in words[index + 1]:

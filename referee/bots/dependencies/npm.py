@@ -92,8 +92,8 @@ class Npm(Registry):
             name = entry.get("name") or place.rpartition("node_modules/")[2]
             version = entry.get("version", "")
             named = re.fullmatch(f"{_PLACE} {_NAME}", f"{place} {name}", re.ASCII)
-            plain = named and _is_exact(version) and not _FILE.search(name)
-            if not plain or not entry.get("resolved", "http").startswith("http"):
+            is_sound = named and _is_exact(version) and not _FILE.search(name)
+            if not is_sound or not entry.get("resolved", "http").startswith("http"):
                 raise foreign(name)
             pins.append(Package(self.language, name, version, place=place))
         return pins

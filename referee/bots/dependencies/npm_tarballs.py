@@ -1,4 +1,4 @@
-"""Unpacking npm's packages: plain files only, and links to their programs."""
+"""Unpacking npm's packages: regular files only, and links to their programs."""
 
 import errno
 import json

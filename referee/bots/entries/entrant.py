@@ -20,7 +20,7 @@ class Entrant:
     entry: Entry
     path: Path | None = None  # None for a bare image
     owner: str | None = None
-    stray: Failure | None = None  # why it is plainly no bot, though a pattern or a download has it
+    stray: Failure | None = None  # why it is clearly no bot, though a pattern or a download has it
     confined_to: Path | None = None  # the sender's own folder, which `path` may not lead out of
     person: Sender | None = None  # their share of the download at `path`
     label: str = ""  # the name of its file, by which `skip` and `overrides` know it too

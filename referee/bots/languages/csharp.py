@@ -8,12 +8,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from referee.bots.languages.common.project_files import read_project_file
 from referee.bots.languages.common.recipes import follow, source_sets
 from referee.bots.languages.common.tree import Tree, the_one
 from referee.bots.languages.language import OPENSSL, Commands, Language, Recipe, Tool
 from referee.errors import SubmissionError
 from referee.failures import Code
 
+_MAX_PROJECTS = 50
 _USINGS = "'' .Collections.Generic .IO .Linq .Threading .Threading.Tasks"
 # The SDK's own compiler, since `dotnet build` starts with NuGet, which hangs in a sandbox.
 _CSC = (
@@ -37,7 +39,7 @@ _DOTNET = Recipe(
 
 
 def _read_csproj(tree: Tree) -> list[Commands]:
-    projects = tree.own(".csproj")
+    projects = tree.own(".csproj")[:_MAX_PROJECTS]
     main = the_one(tree.likeliest("csharp")) if projects else None
     if main is None:
         return []
@@ -48,14 +50,15 @@ def _read_csproj(tree: Tree) -> list[Commands]:
 
     used = [project := project_of(main) or projects[0]]
     for each in used:  # it grows by the projects that these refer to
-        named = re.findall(r"""[^"'/\\]{1,200}\.csproj""", tree.text(each))
+        named = set(re.split(r"""["'/\\]""", read_project_file(tree, each)))
         used += [p for p in projects if posixpath.basename(p) in named and p not in used]
     linked = [name for name in source_sets(tree, main)[0] if project_of(name) in ("", *used)]
-    said = "".join(map(tree.text, [*used, *tree.own("Directory.Build.props")]))
+    settings = [*used, *tree.own("Directory.Build.props")[:_MAX_PROJECTS]]
+    said = "".join(read_project_file(tree, name) for name in settings)
     implicit = re.search(r"(?i)<ImplicitUsings>\s*(enable|true)", said)
     recipes = [_DOTNET if implicit else replace(_DOTNET, build=_CSC), _MONO]
     # A project that names an SDK is written for today's .NET, and any other for what Mono has.
-    ordered = recipes if "Sdk" in tree.text(project) else recipes[::-1]
+    ordered = recipes if "Sdk" in read_project_file(tree, project) else recipes[::-1]
     return [replace(follow(each, tree, main, linked), main=project) for each in ordered]
 
 

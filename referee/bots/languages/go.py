@@ -54,6 +54,7 @@ LANGUAGE = Language(
     refuses=("ansi",),
     project_files=("go.mod",),
     read_project=_read_module,
+    registry="go",
     flush="writer.Flush()",
     log="fmt.Fprintln(os.Stderr, text)",
     failures={r"invalid go version|go\.mod requires go >=": Code.NEWER_TOOLCHAIN},

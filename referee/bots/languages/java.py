@@ -136,6 +136,7 @@ LANGUAGE = Language(
     project_files=(_POM,),
     read_project=_read_maven,
     read_files=_read_files,
+    registry="maven",
     flush="System.out.flush()",
     log="System.err.println(text)",
     failures={

@@ -124,6 +124,9 @@ LANGUAGE = Language(
     mixes_with="typescript",
     project_files=(_PACKAGE,),
     read_project=_read_package,
+    registry="npm",
+    manifest="the `dependencies` of package.json",
+    missing_module=r"Cannot find \w+ '(\w[\w.-]{0,60}|@[\w./-]{1,60})(/.*)?'",
     flush='process.stdout.write(reply + "\\n")',
     log="console.error(text)",
 )

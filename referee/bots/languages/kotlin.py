@@ -15,6 +15,7 @@ LANGUAGE = Language(
     reads=r"System\.`?in\b|\bread(Line|ln\w*) ?\(\)",
     linked=True,
     mixes_with="java",
+    registry="maven",
     flush="System.out.flush()",
     log="System.err.println(text)",
 )

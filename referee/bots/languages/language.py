@@ -93,6 +93,11 @@ class Language:
     read_project: Callable[["Tree"], list[Commands]] | None = None  # empty if there is none
     read_files: Callable[["Tree", str], list[Commands]] | None = None  # where recipes are too few
 
+    # Its packages, if the referee can install them.
+    registry: str | None = None  # the module of `dependencies` that does
+    manifest: str = ""  # where an author lists them
+    missing_module: str = ""  # a pattern for the last words of a bot that lacks one, in group 1
+
     # What an author is told.
     flush: str = "its own way to flush standard output"
     log: str = "a write to standard error"

@@ -92,6 +92,7 @@ LANGUAGE = Language(
     refuses=("ansi",),
     project_files=(_MANIFEST,),
     read_project=_read_cargo,
+    registry="cargo",
     flush="stdout.flush()",
     log='eprintln!("{text}")',
     failures={

@@ -57,7 +57,5 @@ LANGUAGE = replace(
     project_files=(),
     read_project=None,  # JavaScript's reads both
     read_files=_read_files,
-    failures={
-        r"ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX|registerHooks is not a function": Code.NEWER_TOOLCHAIN
-    },
+    failures={r"ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX|registerHooks is not a function": Code.NEEDS_TSC},
 )

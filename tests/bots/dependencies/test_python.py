@@ -4,7 +4,7 @@ import sys
 import msgspec
 import pytest
 
-from referee.bots.building import supplies
+from referee.bots.building import bot_packages
 from referee.bots.dependencies.fetcher import Allowance
 from referee.bots.dependencies.packages import PackageSettings, refusals
 from referee.errors import HostError, UsageError
@@ -109,7 +109,7 @@ def test_a_backport_does_not_hide_the_standard_library(index, tmp_path):
 
 
 def test_size_is_limited(index, tmp_path, monkeypatch):
-    monkeypatch.setattr(supplies, "FOR_A_SUBMISSION", Allowance(600, MB))
+    monkeypatch.setattr(bot_packages, "FOR_A_SUBMISSION", Allowance(600, MB))
     add_wheel(index.folder, "deck", "1.0", {"deck.py": "#" * 2 * MB})
     bot = python_bot(contest(fetch=True), tmp_path, PLAIN, "deck")
     assert "more than the limit of 1 MB" in refusals(bot.program.packages)[0]

@@ -20,11 +20,12 @@ from referee.bots.dependencies.fetcher import (
     Fetcher,
     RefusedError,
 )
-from referee.bots.dependencies.known import REGISTRY_LANGUAGES, SHARED_REGISTRIES, registry_for
+from referee.bots.dependencies.known import REGISTRY_LANGUAGES, registry_for
 from referee.bots.dependencies.manifests import Files
 from referee.bots.dependencies.packages import Package, PackageSettings, of_language, refusals
 from referee.bots.dependencies.registry import Packages, Registry
 from referee.bots.dependencies.resolution import blaming, read_needs, refuse_all, resolve
+from referee.bots.languages.known import LANGUAGES
 from referee.errors import HostError, SubmissionError, UsageError
 from referee.failures import Code
 from referee.sandbox.base import Launch
@@ -33,7 +34,7 @@ from referee.sandbox.scratch import remove_folder
 
 
 @dataclass
-class Supply:
+class BotPackages:
     """The installed packages of one bot."""
 
     program: Program
@@ -53,8 +54,7 @@ class Supply:
         if self.runtime.has_an_old_python:
             return []
         language = self.program.language or ""
-        language = SHARED_REGISTRIES.get(language, language)
-        if language in REGISTRY_LANGUAGES:
+        if language in LANGUAGES and LANGUAGES[language].registry:
             return [registry_for(language)]
         return [
             registry
@@ -77,7 +77,7 @@ class Supply:
         return launch
 
 
-class Supplies:
+class PackageInstaller:
     def __init__(self, settings: PackageSettings, cache: Cache) -> None:
         self._settings = settings
         self._cache = cache
@@ -102,8 +102,8 @@ class Supplies:
     def resolve(self, program: Program, runtime: Runtime) -> tuple[Package, ...] | None:
         """Its own list, or None if it has none. What it cannot have is there as a refusal."""
         found: list[Package] = []
-        for registry in (supply := Supply(program, self._settings, runtime)).registries:
-            needs = read_needs(registry, supply.files)
+        for registry in (packages := BotPackages(program, self._settings, runtime)).registries:
+            needs = read_needs(registry, packages.files)
             found += needs.refused
             if wanted := list(needs.wanted):
                 python = runtime.target("python").python if registry.layered else ""
@@ -113,9 +113,9 @@ class Supplies:
                 found += self._resolved[key]
         return tuple(found) or None
 
-    def for_bot(self, program: Program, runtime: Runtime) -> Supply:
-        supply = Supply(program, self._settings, runtime)
-        for registry in supply.registries if program.packages or self._settings.wanted else ():
+    def for_bot(self, program: Program, runtime: Runtime) -> BotPackages:
+        packages = BotPackages(program, self._settings, runtime)
+        for registry in packages.registries if program.packages or self._settings.wanted else ():
             folders = []
             provided = self._provided(registry, runtime)
             if own := self._beyond(provided, registry, program.packages or ()):
@@ -128,8 +128,8 @@ class Supplies:
             if provided:
                 folders += self._install_provided(registry, provided, runtime)
             if folders:
-                supply.folders[registry] = folders
-        return supply
+                packages.folders[registry] = folders
+        return packages
 
     def _provided(self, registry: Registry, runtime: Runtime) -> list[Package]:
         """What has not been `pinned` is resolved when a bot needs it."""
