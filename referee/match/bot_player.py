@@ -1,9 +1,9 @@
 """A bot in a seat for a whole match: its process, its clock and its faults."""
 
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from referee.bots.building.builder import Built
-from referee.errors import SubmissionError
+from referee.errors import RefereeError, SubmissionError
 from referee.failures import Code, Failure
 from referee.match.clock import Clock
 from referee.match.diagnosis import Misstep
@@ -55,6 +55,7 @@ class BotPlayer(Player):
         self._accept = Move(seat, "accept")
         self.log = Log()
         self.usage = Usage()
+        self.input: list[bytes] | None = None  # given a list, it keeps its process's lines there
         inventory_of(built)
 
     def begin(self, game: Game, seat: int) -> None:
@@ -79,8 +80,11 @@ class BotPlayer(Player):
             fault = Fault(self._seat, "crash", 0, failure, at_hello=True)
             raise ForfeitError(fault) from None
         process = self._process = BotProcess(confined, self.log, self._watchdog, limits.decision_ms)
+        hello = hello_line(self._spec, self._seat)
+        if self.input is not None:
+            self.input[:] = [hello]
         try:
-            parse_reply(process.ask(hello_line(self._spec, self._seat), limits.startup_ms), 0)
+            parse_reply(process.ask(hello, limits.startup_ms), 0)
             if process.inspect():
                 raise NoReplyError("ended")
         except (NoReplyError, BadMessageError) as error:
@@ -94,6 +98,8 @@ class BotPlayer(Player):
         assert process is not None
         self._id = request_id = self._id + 1
         request = request_line(game, request_id, clock.time_ms)
+        if self.input is not None:
+            self.input.append(request)
         try:
             reply = parse_reply(process.ask(request, clock.time_ms), request_id)
         except (NoReplyError, BadMessageError) as error:
@@ -113,6 +119,29 @@ class BotPlayer(Player):
         self.close()
         self._strikes += 1
         raise ForfeitError(fault) from None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy has no process until `revive` is called."""
+        running = self.input if self._process else []
+        return vars(self) | {"_process": None, "_built": None, "_watchdog": None, "input": running}
+
+    def revive(self, built: Built, watchdog: Watchdog) -> None:
+        """Start a copy's process, and tell it all that the original's was told."""
+        self._built, self._watchdog = built, watchdog
+        if not (lines := list(self.input or ())):
+            return
+        request_id, limits = self._id, self._spec.limits
+        try:
+            process = self._start()
+            for line in lines[1:]:
+                process.begin_game()  # its spare CPU, since the games' bounds are not kept
+                process.ask(line, limits.decision_ms + limits.bank_ms)
+        except (ForfeitError, NoReplyError, BadMessageError):
+            self.close()
+            raise RefereeError(
+                f"The bot in seat {self._seat} failed on the input that it had answered before."
+            ) from None
+        self._id, self.input = request_id, lines
 
     def say_bye(self) -> None:
         if self._process:

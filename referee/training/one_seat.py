@@ -47,6 +47,14 @@ class OneSeat(Env[Observation, Any]):
         self._asked = False
         self._faulted: set[str] = set()
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_match": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _match=ExitStack())
+        if self._asked or self._next_game:
+            self._match = self._opponents.revive(self._spec, self._players)
+
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[Observation, Info]:

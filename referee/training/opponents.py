@@ -6,10 +6,13 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from referee.bots.bot import Bot
+from referee.bots.building.builder import Builder
+from referee.match.bot_player import BotPlayer
 from referee.match.players import Player
+from referee.match.process import Watchdog
 from referee.match.spec import MatchSpec
 from referee.match.table import seated
 from referee.text import printable
@@ -44,6 +47,7 @@ class Warnings:
 
 class Opponents:
     def __init__(self, given: Sequence[OpponentArgument], config: Config, sandbox: str | None):
+        self._builder: Builder | None = None
         wanted = [each if callable(each) else os.fspath(each) for each in given]
         outside = [each for each in wanted if isinstance(each, str) and each not in IN_PROCESS]
         built = self._build(list(dict.fromkeys(outside)), config, sandbox) if outside else {}
@@ -62,11 +66,30 @@ class Opponents:
             self._builder = runner.builder
         return dict(zip(arguments, bots, strict=True))
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {"all": self.all, "host": self._builder and self._builder.host}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.all, self._builder = state["all"], state["host"] and Builder(state["host"])
+
+    def revive(self, spec: MatchSpec, players: Sequence[Player]) -> ExitStack:
+        """Give copied bots processes of their own, which end when the result is closed."""
+        watchdog = Watchdog()
+        with ExitStack() as stack:
+            for bot, player in zip(spec.seats, players, strict=True):
+                if bot and self._builder and isinstance(player, BotPlayer):
+                    stack.callback(player.close)
+                    player.revive(self._builder.build(bot.program, spec.limits), watchdog)
+            return stack.pop_all()
+
     @contextmanager
     def seated(self, spec: MatchSpec, table: Sequence[Opponent]) -> Iterator[list[Player]]:
         """A seat with neither bot nor strategy is for the caller to fill."""
         nobody = nullcontext([Player()] * len(table))
-        with seated(spec, self._builder) if any(spec.seats) else nobody as players:
+        with seated(spec, self._builder) if self._builder else nobody as players:
+            for player in players:
+                if isinstance(player, BotPlayer):
+                    player.input = []  # for a copy
             yield [
                 Trusted(spec, seat, each.strategy) if each.strategy else players[seat]
                 for seat, each in enumerate(table)

@@ -45,11 +45,22 @@ class Trusted(_Told):
 
     def __init__(self, spec: MatchSpec, seat: int, strategy: Strategy) -> None:
         super().__init__(spec, seat)
-        self._answer = strategy(self._hello)
+        self._strategy = strategy
+        self._input: list[bytes] = []
+        self._answer: Callable[[Message], Mapping[str, Any]] | None = strategy(self._hello)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A function's memory cannot be copied, so a copy tells a new one the same requests."""
+        return vars(self) | {"_answer": None}
 
     def decide(self, game: Game) -> Move:
+        if self._answer is None:
+            self._answer = self._strategy(self._hello)
+            for line in self._input:
+                self._answer(_decode(line))
         self._id += 1
-        reply = self._answer(_decode(request_line(game, self._id, self._time_ms)))
+        self._input.append(line := request_line(game, self._id, self._time_ms))
+        reply = self._answer(_decode(line))
         return move_of(parse_reply(encode({"id": self._id, **reply}), self._id), self.seat)
 
 
