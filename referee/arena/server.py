@@ -24,6 +24,7 @@ from referee.arena.web.site import SiteSettings
 from referee.display import Display
 from referee.errors import RefereeError, UsageError
 from referee.report.folders.handout import handout_files
+from referee.results.plan import AUTHORS_KINDS
 from referee.results.store.writer import WritableStore
 from referee.tournament.config.settings import Config
 from referee.tournament.contest import Machines
@@ -49,8 +50,8 @@ def serve(
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(*address))
         store = stack.enter_context(WritableStore(folder, display.warn))
-        if store.runs() and store.plan(1).kind == "comparison":
-            raise UsageError(f"{folder} holds a comparison. Choose another folder with --out.")
+        if store.runs() and (kind := store.plan(1).kind) in AUTHORS_KINDS:
+            raise UsageError(f"{folder} holds a {kind}. Choose another folder with --out.")
         register = Register(folder)
         _take_config(register, config, config.arena.url or _url_of(listener), display)
 

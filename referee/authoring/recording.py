@@ -14,9 +14,18 @@ from referee.valepaska.game.moves import IllegalMoveError, Move
 
 
 class Recording:
-    """All that one process was sent, up to the end of a stored game."""
+    """All that one process was sent, up to the end of a stored game or to one `move` of it."""
 
-    def __init__(self, results: Results, game: StoredGame, seat: int) -> None:
+    def __init__(
+        self, results: Results, game: StoredGame, seat: int | None, move: int | None = None
+    ) -> None:
+        moves = game.record.moves
+        if move is not None and move not in range(len(moves)):
+            raise UsageError(f"--move: game {game.id} has the moves 0 to {len(moves) - 1}.")
+        if seat is None:
+            if move is None:
+                raise UsageError("Say whose input, with --seat N or --move N.")
+            seat = moves[move].seat
         game.check_seat(seat)
         self.results = results
         self.game = game
@@ -34,6 +43,19 @@ class Recording:
                 f"{one_line(game.bots[seat])} had retired by game {game.id}, and was sent "
                 f"nothing. Its last game was {game_id(game.match.name, self._last_started())}."
             )
+
+        if move is not None:
+            self._end_at(move)
+
+    def _end_at(self, move: int) -> None:
+        game, name = self.game, one_line(self.game.bots[self.seat])
+        places = [(exchange.game, exchange.move_index) for exchange in self.exchanges]
+        if (game.number, move) in places:
+            del self.exchanges[places.index((game.number, move)) + 1 :]
+        elif (mover := game.record.moves[move].seat) != self.seat:
+            raise UsageError(f"--move: seat {mover} made move {move}, not seat {self.seat}.")
+        else:
+            raise UsageError(f"--move: {name} had forfeited by move {move}, and was not asked.")
 
     def _last_started(self) -> int:
         faults = (fault_of(record, self.seat) for record in self.records)

@@ -1,80 +1,188 @@
 """Bots at one table, with their games told move by move as they are played."""
 
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import asdict
 from functools import partial
-from statistics import fmean
+from itertools import permutations
+from math import ceil
+from pathlib import Path
+
+from msgspec import structs
+from msgspec.structs import replace
 
 from referee.authoring.compare.opponents import told_apart
+from referee.authoring.compare.stored import begin_run, check_folder, stored_result
+from referee.authoring.debugging import Reproduction, reproduce
 from referee.authoring.echo import EchoedLog
+from referee.authoring.table_scores import table_scores
+from referee.bots.bot import Bot
+from referee.bots.building.builder import Builder
 from referee.errors import UsageError
 from referee.match.bot_player import BotPlayer
 from referee.match.deals import deal
+from referee.match.game_record import GameRecord
 from referee.match.players import Player
 from referee.match.process import Watchdog
+from referee.match.recorded import transcript
+from referee.match.result import MatchResult
 from referee.match.spec import MatchSpec
-from referee.match.table import GameInPlay, seated
+from referee.match.table import GameInPlay, play_game, play_match
 from referee.report.narration import tell_deal, tell_moves
-from referee.results.naming import derive_key
-from referee.results.plan import PlannedMatch
+from referee.results.naming import namer_of, spec_of
+from referee.results.plan import Format, Plan, PlannedMatch, whole_circuits
 from referee.results.results import StoredGame
-from referee.results.stats.standings import seat_scores
+from referee.results.store.writer import WritableStore
 from referee.text import count, one_line
+from referee.tournament.admission import Admitted
 from referee.tournament.config.models import written_rules
 from referee.tournament.contest import Contest
+from referee.tournament.planning import plan_without_matches
+from referee.tournament.setup import Setup
 from referee.valepaska.game.moves import IllegalMoveError, Move
 from referee.valepaska.game.rules import TABLE_SIZES
 from referee.valepaska.game.state import Game
 
 
-class WatchedMatch:
-    """The story goes to standard output, and with `log` the bots' own lines to standard error."""
+def plan_table(setup: Setup, seated: Sequence[Bot], games: int, rotate: bool) -> Plan:
+    """One match for each seating. Turning the table changes nothing, so the first bot stays put."""
+    bots, players = sorted(seated, key=lambda bot: bot.name), len(seated)
+    first, *rest = map(bots.index, seated)
+    seatings = [(first, *order) for order in (permutations(rest) if rotate else [rest])]
+    if rotate:
+        games = whole_circuits(ceil(games / len(seatings)), players)
+    plan = replace(
+        plan_without_matches(setup, Admitted(bots, [])),
+        kind="match",
+        name="match",
+        format=Format((players,), games, len(seatings), max_matches=1, exact_games=True),
+        sampled=(players,),
+        finals=None,
+    )
+    name_of = namer_of(plan)
+    matches = [PlannedMatch(name_of(*place), *place) for place in enumerate(seatings)]
+    return replace(plan, matches=matches)
 
-    def __init__(self, arguments: Sequence[str], games: int, seed: str, contest: Contest) -> None:
+
+class WatchedMatch:
+    """Building it builds the bots."""
+
+    def __init__(
+        self, arguments: Sequence[str], seed: str, contest: Contest, out: Path | None
+    ) -> None:
         if len(arguments) not in TABLE_SIZES:
             hint = " Samples can fill it, as in sample:honest." * (len(arguments) < TABLE_SIZES[0])
             raise UsageError(
                 f"A table has {TABLE_SIZES[0]} to {TABLE_SIZES[-1]} bots, "
                 f"not {len(arguments)}.{hint}"
             )
+        if out:
+            check_folder(out, arguments)
         named = list(map(contest.read, arguments))
-        runner = contest.start(seed)
-        bots = told_apart(runner.build(named))
-        config, key = contest.config, derive_key(seed, "watch")
-        contest.display.say(f"Rules: {written_rules(config.rules)}.")
-        name = derive_key(seed, "watch", "name")[:4].hex()
-        self.spec = MatchSpec(name, tuple(bots), games, config.rules, config.limits, key)
+        self._contest, self._out = contest, out
+        self._runner = contest.start(seed, private=[out] if out else [])
+        self.bots = told_apart(self._runner.build(named))
+        contest.display.say(f"Rules: {written_rules(contest.config.rules)}.")
         self.games: list[StoredGame] = []
-        self.logs: dict[int, str] = {}  # by seat
-        self._names = [one_line(bot.name) for bot in bots]
-        self._builder = runner.builder
+        self.logs: dict[int, str] = {}  # by seat, unless the seats change
+        self.reproductions: dict[str, Reproduction] = {}  # of each bot's first fault, by its name
+
+    def play(self, games: int, *, rotate: bool, log: bool, quiet: bool) -> None:
+        plan = plan_table(self._runner.setup, self.bots, games, rotate)
+        teller, display = _Teller(log, quiet), self._contest.display
+        with ExitStack() as stack:
+            store, run, earlier = None, 0, set()
+            if self._out:
+                store = stack.enter_context(WritableStore(self._out, display.warn))
+                run, earlier = begin_run(store, plan, self._contest), store.played()
+            for match in plan.matches:
+                spec, bots = spec_of(plan, match), [plan.bots[index] for index in match.seats]
+                if store and match.name in earlier:
+                    result = stored_result(store, match.name)
+                    teller.retell(spec, result.games())
+                else:
+                    result = teller.play(spec, self._runner.builder)
+                    if store:
+                        store.add_match(run, match.round, bots, result)
+                self._take_in(match, spec, bots, result)
+        if not rotate:
+            self.logs = {seat: text for seat, text in enumerate(result.logs) if text}
+        if reused := sum(match.name in earlier for match in plan.matches):
+            display.say(f"The folder already had {count(reused, 'match')} of these.")
+
+    def data(self) -> dict[str, object]:
+        """What `--format json` prints."""
+        scores = table_scores([bot.name for bot in self.bots], self.games)
+        saved = {name: asdict(found) for name, found in self.reproductions.items()}
+        return {
+            "games": len(self.games),
+            "seatings": len({game.match.seats for game in self.games}),
+            "stalled": sum(game.record.stalled for game in self.games),
+            "seed": self._runner.setup.conditions.seed,
+            "rules": structs.asdict(self._contest.config.rules),
+            "bots": [
+                {"bot": bot.origin, **asdict(score), "debug": saved.get(bot.name)}
+                for bot, score in zip(self.bots, scores, strict=True)
+            ],
+        }
+
+    def _take_in(
+        self, match: PlannedMatch, spec: MatchSpec, bots: list[Bot], result: MatchResult
+    ) -> None:
+        records, names = result.games(), [bot.name for bot in bots]
+        for number, record in enumerate(records):
+            self.games.append(StoredGame(match, number, names, record))
+            for fault in record.faults:
+                if (bot := bots[fault.seat]).name not in self.reproductions:
+                    lines = [sent.line for sent in transcript(spec, records, fault.seat, number)]
+                    found = reproduce(bot, lines, fault, self._runner.builder, spec.limits)
+                    self.reproductions[bot.name] = found
+
+
+class _Teller:
+    """The story goes to standard output, and with `log` the bots' own lines to standard error."""
+
+    def __init__(self, log: bool, quiet: bool) -> None:
+        self._log, self._quiet = log, quiet
         self._watchdog = Watchdog()
+        self._told = 0  # games
         self._unfinished: str | None = None  # whose line of log is still open
 
-    def play(self, *, log: bool) -> None:
-        with seated(self.spec, self._builder, self._watchdog) as players:
-            bots = [player for player in players if isinstance(player, BotPlayer)]
-            for name, bot in zip(self._names, bots, strict=True):
-                if log:
-                    bot.log = EchoedLog(partial(self._echo, name))
-            for number in range(self.spec.games):
-                self._play_game(number, bots)
+    def play(self, spec: MatchSpec, builder: Builder) -> MatchResult:
+        result = play_match(spec, builder, watchdog=self._watchdog, play=self._play_game)
         self._end_line()
-        self.logs = {seat: bot.log.text() for seat, bot in enumerate(bots) if bot.log.length}
+        return result
 
-    def _play_game(self, number: int, bots: Sequence[Player]) -> None:
+    def retell(self, spec: MatchSpec, records: Iterable[GameRecord]) -> None:
+        for number, record in enumerate(() if self._quiet else records):
+            self._say(*tell_moves(self._begin(spec, number), record, _names(spec)), "")
+
+    def _play_game(
+        self, spec: MatchSpec, number: int, bots: Sequence[Player]
+    ) -> tuple[Game, GameRecord]:
         def catch_up() -> None:
-            self._say(*tell_moves(told, playing.record(), self._names))
+            self._say(*tell_moves(told, playing.record(), names))
 
-        playing = GameInPlay(self.spec, number, [_Announced(bot, catch_up) for bot in bots])
-        told, _ = deal(self.spec, number)  # the game as far as it has been told
-        self._say(f"Game {number + 1}", *tell_deal(told, self._names))
+        names = _names(spec)
+        if self._log and not number:
+            for name, bot in zip(names, bots, strict=True):
+                assert isinstance(bot, BotPlayer)
+                bot.log = EchoedLog(partial(self._echo, name))
+        if self._quiet:
+            return play_game(spec, number, bots)
+        playing = GameInPlay(spec, number, [_Announced(bot, catch_up) for bot in bots])
+        told = self._begin(spec, number)  # the game as far as it has been told
         playing.play()
         catch_up()
         self._say("")
-        match = PlannedMatch(self.spec.name, 0, tuple(range(len(bots))))
-        self.games.append(StoredGame(match, number, self._names, playing.record()))
+        return playing.game, playing.record()
+
+    def _begin(self, spec: MatchSpec, number: int) -> Game:
+        game, _ = deal(spec, number)
+        self._told += 1
+        self._say(f"Game {self._told}", *tell_deal(game, _names(spec)))
+        return game
 
     def _say(self, *lines: str) -> None:
         """What a bot logged while it decided comes before its move."""
@@ -97,18 +205,9 @@ class WatchedMatch:
             print(file=sys.stderr, flush=True)
             self._unfinished = None
 
-    def totals(self) -> Iterator[str]:
-        records = [game.record for game in self.games]
-        stalled = sum(record.stalled for record in records)
-        stalls = f", of which {stalled:,} stalled" if stalled else ""
-        yield f"After {count(len(records), 'game')}{stalls}:"
-        places = b"".join(bytes(record.places) for record in records)
-        scores = list(map(fmean, seat_scores(places, len(self._names)).T))
-        faults = Counter(fault.seat for record in records for fault in record.faults)
-        width = max(map(len, self._names))
-        for seat in sorted(range(len(scores)), key=lambda seat: -scores[seat]):
-            faulted = f"  {count(faults[seat], 'fault')}" if faults[seat] else ""
-            yield f"  {self._names[seat]:{width}}  score {scores[seat]:.3f}{faulted}"
+
+def _names(spec: MatchSpec) -> list[str]:
+    return [one_line(bot.name) for bot in spec.seats if bot]
 
 
 class _Announced(Player):

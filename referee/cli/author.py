@@ -19,6 +19,7 @@ from referee.cli.author_options import (
     open_contest,
     settings,
 )
+from referee.cli.options import ReportFormat
 from referee.errors import UsageError
 from referee.text import one_line
 
@@ -32,19 +33,29 @@ def check(
     rules: Rules = None,
     sandbox: options.Sandbox = None,
     fetch: Fetch = False,
+    format: Annotated[
+        ReportFormat, typer.Option("--format", help="How to print the checklist.")
+    ] = ReportFormat.table,
 ) -> None:
     """Build and play a bot as the contest would, and name its mistakes."""
     from referee.authoring.check.check import check_argument
-    from referee.authoring.check.checklist import checklist, logs
+    from referee.authoring.check.checklist import check_data, checklist, logs
     from referee.cli.checklist import print_checklist
-    from referee.cli.output import print_lines
+    from referee.cli.output import print_json, print_lines
 
     contest = open_contest(settings(config, rules), sandbox, fetch)
     result = check_argument(bot, contest)
-    if log:
-        print_lines(logs(result))
-    print_checklist(checklist(result))
-    print_lines(["", f"{one_line(bot)} {'passes' if result.passed else 'fails'} the check."])
+    if format is ReportFormat.json:
+        if log:
+            contest.display.say("\n".join(logs(result)))
+        print_json(check_data(result))
+    else:
+        if log:
+            print_lines(logs(result))
+        print_checklist(checklist(result))
+        if result.reproduction:
+            print_lines(["", *result.reproduction.describe(bot)])
+        print_lines(["", f"{one_line(bot)} {'passes' if result.passed else 'fails'} the check."])
     if not result.passed:
         raise typer.Exit(1)
 
@@ -52,7 +63,13 @@ def check(
 def rerun(
     folder: options.ResultsFolder,
     game: options.GameId,
-    seat: Annotated[int, typer.Option(metavar="N", help="Whose input, counting from 0.")],
+    seat: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Whose input, counting from 0. Default: who made --move."),
+    ] = None,
+    move: Annotated[
+        int | None, typer.Option(metavar="N", help="End at this move, as `replay` numbers it.")
+    ] = None,
     bot: Annotated[
         str | None,
         typer.Option("--bot", metavar="BOT", help="The bot to feed. Default: the one that played."),
@@ -76,10 +93,12 @@ def rerun(
     from referee.cli.reader import open_results
 
     with open_results(folder, run) as results:
-        recording = Recording(results, results.find_game(game), seat)
+        recording = Recording(results, results.find_game(game), seat, move)
         if print_input:
             sys.stdout.buffer.writelines(exchange.line for exchange in recording.exchanges)
             sys.stdout.flush()
+            if move is not None:
+                ConsoleDisplay().say(f"The last request has id {len(recording.exchanges) - 1}.")
             return
         plan = results.plan
         chosen = sandbox or rerunning.sandbox_like(plan.conditions.sandbox, ConsoleDisplay().warn)

@@ -45,7 +45,13 @@ _Seed = Annotated[
         "--seed", metavar="TEXT", help="Decides tables and deals. Default: the config's, or 0."
     ),
 ]
-_Format = Annotated[ReportFormat, typer.Option("--format", help="How to print the verdict.")]
+_Out = Annotated[
+    Path | None,
+    typer.Option(
+        "--out", metavar="DIR", help="Keep the games, for `review`, `games`, `replay` and `rerun`."
+    ),
+]
+_Format = Annotated[ReportFormat, typer.Option("--format", help="How to print the result.")]
 
 
 def match(
@@ -60,29 +66,54 @@ def match(
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write a page for a browser.")
     ] = None,
+    rotate: Annotated[
+        bool, typer.Option("--rotate", help="Share the games among all orders round the table.")
+    ] = False,
+    quiet: Annotated[bool, typer.Option("--quiet", help="Print only the scores.")] = False,
+    out: _Out = None,
     config: ConfigPath = None,
     rules: Rules = None,
     sandbox: options.Sandbox = None,
     fetch: Fetch = False,
+    format: _Format = ReportFormat.table,
 ) -> None:
     """Play bots at one table, and tell the game move by move."""
     import secrets
 
+    from referee.authoring.table_scores import describe_scores
     from referee.authoring.watch import WatchedMatch
-    from referee.cli.output import print_lines
+    from referee.cli.output import print_json, print_lines
     from referee.report.site.build import write_games
 
     if html:
         _check_page(html)
     seed = one_line(seed or secrets.token_hex(4))
     contest = open_contest(settings(config, rules), sandbox, fetch)
-    watched = WatchedMatch(bots, games, seed, contest)
-    contest.display.say(f"To play these deals again: --seed {shlex.quote(seed)}")
-    watched.play(log=log)
-    print_lines(watched.totals())
+    display, as_json = contest.display, format is ReportFormat.json
+    watched = WatchedMatch(bots, seed, contest, out)
+    display.say(f"To play these deals again: --seed {shlex.quote(seed)}")
+    watched.play(games, rotate=rotate, log=log, quiet=quiet or as_json)
+    for name, reproduction in watched.reproductions.items():
+        display.say("\n".join(reproduction.describe(name)))
+    if as_json:
+        print_json(watched.data())
+    else:
+        print_lines(
+            map(one_line, describe_scores([bot.name for bot in watched.bots], watched.games))
+        )
     if html:
-        write_games(html, "Match", watched.spec.rules, watched.games, watched.logs)
-        contest.display.say(f"Wrote {html}.")
+        write_games(html, "Match", contest.config.rules, watched.games, watched.logs)
+        display.say(f"Wrote {html}.")
+    if out:
+        display.say(_next_steps(out, watched.bots[0].name))
+
+
+def _next_steps(out: Path, bot: str) -> str:
+    review = shlex.join(["referee", "review", str(out), "--bot", bot])
+    return (
+        f"To list the games: referee games {shlex.quote(str(out))}\n"
+        f"To see what costs {bot} games: {review}"
+    )
 
 
 def _check_page(path: Path) -> None:
@@ -106,10 +137,7 @@ def compare(
         typer.Option(min=0, max=1, metavar="X", help="Stop once the difference is surely smaller."),
     ] = 0.02,
     seed: _Seed = None,
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Keep the games, for `games`, `replay` and `rerun`."),
-    ] = None,
+    out: _Out = None,
     workers: options.Workers = None,
     sandbox: options.Sandbox = None,
     fetch: Fetch = False,
@@ -139,7 +167,9 @@ def compare(
     else:
         print_lines(map(one_line, describe_verdict(comparison, interrupted)))
     if out and comparison.games:
-        contest.display.say(f"To list the games: referee games {shlex.quote(str(out))}")
+        contest.display.say(_next_steps(out, comparison.sides[0].bot.name))
+    elif comparison.games:
+        contest.display.say("To see what costs A games, add --out DIR, and run `referee review`.")
     if interrupted:
         raise typer.Exit(130)
 

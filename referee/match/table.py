@@ -25,9 +25,17 @@ _AUTOPILOT = Player()
 _REPORT_SECONDS = 2
 
 Report = Callable[[MatchProgress], None]
+PlayGame = Callable[[MatchSpec, int, Sequence[Player]], tuple[Game, GameRecord]]
 
 
-def play_match(spec: MatchSpec, builder: Builder, report: Report | None = None) -> MatchResult:
+def play_match(
+    spec: MatchSpec,
+    builder: Builder,
+    report: Report | None = None,
+    *,
+    watchdog: Watchdog | None = None,
+    play: PlayGame | None = None,
+) -> MatchResult:
     """Play all its games, and `report` now and then between them.
 
     A bot's fault is part of the result. Only the host's failure raises.
@@ -35,9 +43,9 @@ def play_match(spec: MatchSpec, builder: Builder, report: Report | None = None) 
     started = reported = monotonic()
     tallier = Tallier(len(spec.seats), spec.limits.decision_ms)
     records = []
-    with seated(spec, builder) as players:
+    with seated(spec, builder, watchdog) as players:
         for number in range(spec.stop_after or spec.games):
-            game, record = play_game(spec, number, players)
+            game, record = (play or play_game)(spec, number, players)
             tallier.add(record, game.history)
             records.append(record)
             if report and len(records) < spec.games and monotonic() > reported + _REPORT_SECONDS:

@@ -35,7 +35,7 @@ def list_games(results: Results, bot: str | None, lost: bool = False) -> Iterato
 def _came_last(game: StoredGame, bot: str | None) -> bool:
     """Alone, or in a tie."""
     places = game.record.places
-    return (bot, max(places)) in zip(game.bots, places, strict=True)
+    return any(name == bot and places[seat] == max(places) for seat, name in enumerate(game.bots))
 
 
 def list_faults(results: Results, bot: str | None) -> Iterator[str]:

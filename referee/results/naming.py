@@ -74,5 +74,8 @@ def spec_of(plan: Plan, match: PlannedMatch) -> MatchSpec:
     conditions = plan.conditions
     seats = tuple(plan.bots[index] for index in match.seats)
     games = plan.format.games_at(len(seats))
-    key = deal_key(conditions, games, match.round, seats)
+    if plan.kind == "match":  # an author's seed gives the same deals whoever sits down
+        key = derive_key(conditions.seed, "watch", *([match.round] if match.round else []))
+    else:
+        key = deal_key(conditions, games, match.round, seats)
     return MatchSpec(match.name, seats, games, conditions.rules, conditions.limits, key)

@@ -64,8 +64,11 @@ class Format(Struct, frozen=True):
     rounds: int
     max_matches: int
     baseline: str | None = None  # the bot that all others meet, and are measured from
+    exact_games: bool = False  # rather than whole circuits, as in `referee match`
 
     def games_at(self, players: int) -> int:
+        if self.exact_games:
+            return self.games_per_match
         return whole_circuits(self.games_per_match, players)
 
 
@@ -107,8 +110,9 @@ def place_in_plan(match: PlannedMatch) -> tuple[int, tuple[int, ...]]:
     return match.round, match.seats
 
 
-# A comparison is of `referee compare`. The last two are the stages of an arena.
-Kind = Literal["tournament", "comparison", "ladder", "final"]
+# A comparison and a match are of those commands. The last two are the stages of an arena.
+Kind = Literal["tournament", "comparison", "match", "ladder", "final"]
+AUTHORS_KINDS = ("comparison", "match")
 
 
 class Plan(Struct, frozen=True):

@@ -115,3 +115,18 @@ def test_scores_follow_the_scoring(scoring, score):
     outcomes = Outcomes(places, bytes(12), 0, 1)
     result = MatchResult("match", outcomes, [], [Usage()] * 3, b"", b"", [], 0)
     assert mean_score(result, 0, scoring) == pytest.approx(score)
+
+
+def test_the_result_is_split_and_says_what_it_cannot_tell():
+    arguments = "sample:honest", "sample:random", "--max-games", 40
+    found, _ = compare(*arguments)
+    sizes, opponents = found["by_players"], found["by_opponent"]
+    total = sum(part["pairs"] * part["difference"] for part in sizes)
+    assert len(sizes) > 1 and total == pytest.approx(found["pairs"] * found["difference"])
+    seats = sum(part["pairs"] * (part["players"] - 1) for part in sizes)
+    assert sum(part["pairs"] for part in opponents) == seats
+
+    done = referee("compare", *arguments)
+    for said in ("Tables of ", "With shark", "cut the matches short", "A and B never meet"):
+        assert said in done.stdout
+    assert "referee review" in done.stderr

@@ -1,9 +1,12 @@
+import json
 import re
 import subprocess
 
+import numpy as np
 import pytest
 
-from tests.support.cli import COMMAND, referee, start_referee
+from referee.authoring.table_scores import interval
+from tests.support.cli import COMMAND, exported, referee, start_referee, write_config
 
 REPLY = "print(json.dumps(reply), flush=True)"
 PARSE = "request = json.loads(line)"
@@ -73,3 +76,44 @@ def test_mistakes_are_refused_before_any_game(more, complaint, tmp_path):
     done = referee("match", *OTHERS, *more, status=2, cwd=tmp_path)
     assert complaint in done.stderr
     assert (done.stdout, (tmp_path / "bot.py").read_text()) == ("", "mine")
+
+
+def test_rotated_games_are_kept_and_scored(tmp_path):
+    command = "match", "sample:counter", *OTHERS, "--games", 11, "--rotate", "--seed", 1
+    found = json.loads(referee(*command, "--out", tmp_path, "--format", "json").stdout)
+    games = exported(tmp_path)
+    assert (found["games"], found["seatings"], len(games)) == (12, 2, 12)
+    assert {game["bots"][1] for game in games} == {"honest", "honest#2"}
+    for bot in found["bots"]:
+        places = [game["places"][game["bots"].index(bot["name"])] for game in games]
+        assert bot["low"] < bot["score"] == pytest.approx((3 - np.mean(places)) / 2)
+    referee("verify", tmp_path)
+
+    again = referee(*command, "--out", tmp_path, "--quiet")
+    assert "already had 2 matches" in again.stderr and "--bot counter" in again.stderr
+    first, *scores = again.stdout.splitlines()
+    assert first == "After 12 games in 2 seatings:"
+    assert ["95% interval" in line for line in scores] == [True] * 3
+
+
+@pytest.mark.slow
+def test_a_kept_match_is_told_as_it_was_played_and_is_no_tournament(tmp_path):
+    command = "match", "sample:counter", *OTHERS, "--games", 2, "--seed", 1
+    told, out = referee(*command).stdout, tmp_path / "out"
+    assert [referee(*command, "--out", out).stdout for _ in range(2)] == [told] * 2
+    last = exported(out)[-1]["game"]
+    assert last.endswith("-1") and "as recorded" in referee("rerun", out, last, "--seat", 0).stdout
+    referee("review", out, "--bot", "counter")
+    config = write_config(tmp_path, ["honest", "counter", "random"])
+    assert "holds a match" in referee("tournament", config, "--out", out, status=2).stderr
+    assert "holds a match" in referee("bundle", out, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("games", "chance", "streak"), [(12, 0.9, 1), (100, 0.5, 1), (500, 0.5, 10)]
+)
+def test_the_interval_holds_the_true_score_even_if_luck_comes_in_streaks(games, chance, streak):
+    wins = np.random.default_rng(0).random((400, games // streak)) < chance
+    ends = [interval(np.repeat(row, streak).astype(float)) for row in wins]
+    assert np.mean([low <= chance <= high for low, high in ends]) > 0.93
+    assert np.mean([high - low for low, high in ends]) < 3 / (games / streak) ** 0.5

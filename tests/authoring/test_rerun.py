@@ -169,3 +169,15 @@ def test_a_stored_run_cannot_turn_the_sandbox_off():
 def test_a_wrong_seat_lists_the_right_ones(cup):
     done = referee("rerun", cup[0], cup[1][0]["game"], "--seat", 3, status=2)
     assert "has no seat 3" in done.stderr
+
+
+def test_the_input_can_end_at_one_move(cup):
+    results, games = cup
+    game, seat = games[2], seat_of(games[2], "bluffer")
+    own = [index for index, move in enumerate(game["moves"]) if move["seat"] == seat]
+    whole = rerun(cup, 2, "bluffer", "--print-input").stdout.splitlines()
+    done = referee("rerun", results, game["game"], "--print-input", "--move", own[-3])
+    assert done.stdout.splitlines() == whole[:-2]
+    assert f"has id {json.loads(whole[-3])['id']}." in done.stderr
+    for move, complaint in (own[0] + 1, f"not seat {seat}"), (-1, "has the moves 0 to"):
+        assert complaint in rerun(cup, 2, "bluffer", "--move", move, status=2).stderr

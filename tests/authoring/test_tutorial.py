@@ -11,17 +11,43 @@ from jsonschema import validate
 
 from referee.authoring.schemas import schema_of
 from tests.support.cli import ROOT, referee
+from tests.support.tools import need
 
 
-def run_command(block, folder):
-    command, *expected = block.splitlines()
-    program, *arguments = shlex.split(command.removeprefix("$ "))
-    if program != "referee":
-        subprocess.run([program, *arguments], cwd=folder, check=True)
-        return
-    printed = iter(map(steady_part, referee(*arguments, cwd=folder).stdout.splitlines()))
-    for line in expected:
-        assert line == "…" or steady_part(line) in printed
+def run_commands(block, folder, known):
+    """`known` has the values that the reader takes from earlier output."""
+    for step in re.split(r"(?m)^\$ ", block)[1:]:
+        step = re.sub(r"\b(GAME|MOVE)\b", r"%(\1)s", step.replace("%", "%%")) % known
+        command, *lines = step.splitlines()
+        command, _, saved = command.partition(" > ")
+        program, *arguments = shlex.split(command)
+        if program in ("python3", "gdb"):
+            debug([program, *arguments], lines, folder, known["ID"])
+        elif program != "referee":
+            subprocess.run([program, *arguments], cwd=folder, check=True)
+        elif saved:
+            done = referee(*arguments, cwd=folder)
+            (folder / saved).write_text(done.stdout)
+            known |= re.fullmatch(
+                lines[0].replace("ID", r"(?P<ID>\d+)"), done.stderr.strip()
+            ).groupdict()
+        else:
+            output = referee(*arguments, cwd=folder).stdout
+            printed = iter(map(steady_part, output.splitlines()))
+            for line in lines:
+                assert line == "…" or steady_part(line) in printed, output
+            if example := re.search(r"Examples: (?P<GAME>\S+), move (?P<MOVE>\d+)", output):
+                known |= example.groupdict()
+
+
+def debug(command, lines, folder, request_id):
+    """The session must end by showing the hand of the move that was asked for."""
+    typed = "".join(f"{line.split(maxsplit=1)[1]}\n" for line in lines).replace("ID", request_id)
+    shown = subprocess.check_output(command, input=typed, cwd=folder, text=True, timeout=240)
+    request = json.loads((folder / "lost.jsonl").read_text().splitlines()[-1])
+    last_answer = re.split(r"\((?:Pdb|gdb)\) ", shown)[-2]
+    assert re.findall(r"""['"](\w[CDHS])['"]""", last_answer) == request["hand"], shown[-1000:]
+    assert {card[0] for card in request["hand"]} & set(request["claims"]) == {"2"}
 
 
 def steady_part(line):
@@ -29,7 +55,7 @@ def steady_part(line):
     return line[:18] if line.startswith("ok ") else line
 
 
-def talk_to_the_bot(block, folder):
+def talk_to_the_bot(block, folder, _):
     requests, replies = (re.findall(f"(?m)^{sign} (.*)", block) for sign in "><")
     command = [sys.executable, folder / "my-bot" / "bot.py"]
     output = subprocess.check_output(command, input="\n".join(requests), text=True)
@@ -39,19 +65,22 @@ def talk_to_the_bot(block, folder):
             validate(json.loads(line), schema_of(name))
 
 
-def edit_the_bot(block, folder):
-    old, new = (line[1:] + "\n" for line in block.splitlines())
-    path = folder / "my-bot" / "bot.py"
+def edit_the_bot(block, folder, _):
+    name, *lines = block.splitlines(keepends=True)
+    old, new = ("".join(line[1:] for line in lines if line[0] != other) for other in "+-")
+    path = folder / name.removeprefix("---").strip()
     assert path.read_text().count(old) == 1
     path.write_text(path.read_text().replace(old, new))
 
 
 @pytest.mark.slow
-def test_the_tutorial_leads_to_a_better_bot(tmp_path):
-    steps = {"console": run_command, "protocol": talk_to_the_bot, "diff": edit_the_bot}
+def test_the_tutorial_leads_through_a_debugger_to_a_better_bot(tmp_path):
+    need("cc")
+    need("gdb")
+    steps = {"console": run_commands, "protocol": talk_to_the_bot, "diff": edit_the_bot}
     page = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
-    blocks = re.findall(r"(?ms)^```(\w*)\n(.*?)^```", page)
+    blocks, known = re.findall(r"(?ms)^```(\w*)\n(.*?)^```", page), {}
     assert {kind for kind, _ in blocks} == set(steps)
-    assert "Verdict: better" in blocks[-1][1]
+    assert page.count("Verdict: better") == 2 and "(Pdb)" in page and "(gdb)" in page
     for kind, block in blocks:
-        steps[kind](block, tmp_path)
+        steps[kind](block, tmp_path, known)

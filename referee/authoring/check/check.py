@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from referee.authoring.check.buffering import sits_on_its_answer
 from referee.authoring.check.guided_game import Guide, Quitter
+from referee.authoring.debugging import Reproduction, reproduce
 from referee.bots.bot import Bot
 from referee.bots.building.builder import Builder, Built
 from referee.errors import SubmissionError
@@ -57,6 +58,7 @@ class CheckedTable:
     usage: Usage = field(default_factory=Usage)
     fault: Fault | None = None
     log: Log = field(default_factory=Log)
+    input: list[bytes] = field(default_factory=list)  # up to its fault
 
     @property
     def decisions(self) -> list[float]:
@@ -76,6 +78,7 @@ class CheckResult:
     sandbox: SandboxName | None = None
     broken: str | None = None  # why it cannot be read or built
     tables: list[CheckedTable] = field(default_factory=list)
+    reproduction: Reproduction | None = None  # of its last fault, for a command line
 
     @property
     def passed(self) -> bool:
@@ -89,7 +92,16 @@ def check_argument(argument: str, contest: Contest) -> CheckResult:
         bot = contest.read(argument)
     except SubmissionError as error:
         return CheckResult(config.rules, config.limits, broken=str(error))
-    return check_bot(bot, contest.start(config.seed or ""))
+    runner = contest.start(config.seed or "")
+    result = check_bot(bot, runner)
+    for table in reversed(result.tables):
+        if table.fault and result.bot:
+            lines = table.input or [f"{table.fault.request}\n".encode()]
+            result.reproduction = reproduce(
+                result.bot, lines, table.fault, runner.builder, config.limits
+            )
+            break
+    return result
 
 
 def check_bot(bot: Bot, runner: Runner) -> CheckResult:
@@ -154,7 +166,7 @@ def _try_table(
     with seated(spec, builder) as players, suppress(_Enough):
         bot = players[seat]
         assert isinstance(bot, BotPlayer)
-        table.usage, table.log = bot.usage, bot.log
+        table.usage, table.log, bot.input = bot.usage, bot.log, table.input
         examinee = _Examinee(bot, table, spec.limits, may_go_long)
         for number, opponents in zip(
             range(spec.games), _opponents(table, seat, players), strict=False

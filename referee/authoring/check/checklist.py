@@ -1,6 +1,7 @@
-"""A check's result in words."""
+"""A check's result, in words and as JSON."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from statistics import median
 from textwrap import indent
 from typing import Literal, NamedTuple
@@ -55,6 +56,17 @@ def checklist(result: CheckResult) -> Iterator[CheckLine]:
         yield _coverage("Requests", REQUESTS, [table.requests for table in tables])
         yield _coverage("Events", EVENTS, [table.events for table in tables])
         yield from _headroom(tables, result.limits)
+
+
+def check_data(result: CheckResult) -> dict[str, object]:
+    return {
+        "passed": result.passed,
+        "checklist": [
+            {"mark": mark.lower(), "title": title, "detail": detail}
+            for mark, title, detail in checklist(result)
+        ],
+        "debug": result.reproduction and asdict(result.reproduction),
+    }
 
 
 def logs(result: CheckResult) -> Iterator[str]:

@@ -28,6 +28,8 @@ class Comparison:
         self.test = PairedTest(margin)
         self.games = 0
         self.opponents: list[Bot] = []
+        self.tables: list[list[str]] = []  # each pair's opponents
+        self.cut_to: int | None = None  # games a match, if the budget has shortened them
 
     def run(self, contest: Contest, against: Sequence[str] = (), out: Path | None = None) -> None:
         entered, private = [side.bot for side in self.sides], [out] if out else []
@@ -41,6 +43,7 @@ class Comparison:
         display = contest.display
         # A small budget is spread over more, shorter matches, so that the test gets to look.
         deals = SharedDeals(runner, self.opponents, self.seed, self.max_games // (4 * FIRST_LOOK))
+        self.cut_to = deals.length if deals.length < deals.usual_length else None
         a, b = self.sides
         unfaulted = [a, b]
         with (
@@ -48,8 +51,8 @@ class Comparison:
             display.progress("Comparing (may end sooner)", self.max_games, "game") as advance,
         ):
             display.say(
-                f"Playing against {count(len(self.opponents), 'opponent')} until the answer is "
-                f"sure, or for {count(self.max_games, 'game')}. "
+                f"A and B each play against {count(len(self.opponents), 'opponent')} until the "
+                f"answer is sure, or for {count(self.max_games, 'game')}. "
                 f"Rules: {written_rules(contest.config.rules)}. "
                 f"Sandbox: {runner.setup.host.sandbox}."
             )
@@ -59,6 +62,9 @@ class Comparison:
                     kept.add(pair, results)
                 self.test.add(a.scores[-1] - b.scores[-1])
                 self.games += pair.games
+                self.tables.append(
+                    [bot.name for bot in pair.matches[a].seats if bot and bot is not a.bot]
+                )
                 for side in unfaulted.copy():
                     if fault := side.first_fault:
                         unfaulted.remove(side)

@@ -67,7 +67,8 @@ class SharedDeals:
         config = runner.setup.config
         fillable = tuple(size for size in TABLE_SIZES if size - 1 <= len(opponents))
         self.sizes = config.table_sizes or fillable or TABLE_SIZES[:1]
-        self.length = max(1, min(_MATCH_LENGTH, config.games_per_match, length))
+        self.usual_length = min(_MATCH_LENGTH, config.games_per_match)
+        self.length = max(1, min(self.usual_length, length))
         self.conditions = replace(runner.setup.conditions, seed=seed, shared_deals=True)
         self.opponents = opponents
         self.runner = runner

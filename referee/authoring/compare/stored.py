@@ -1,4 +1,4 @@
-"""A comparison's results folder. Each comparison is a run, and its plan is what it counted."""
+"""An author's results folder. Each comparison or `match` is a run of it."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from referee.authoring.compare.shared_deals import Round, SharedDeals, Side
 from referee.errors import UsageError
 from referee.match.result import MatchResult
-from referee.results.plan import Format, Plan, PlannedMatch, place_in_plan
+from referee.results.plan import AUTHORS_KINDS, Format, Plan, PlannedMatch, place_in_plan
 from referee.results.store.database import FILE_NAME
 from referee.results.store.reader import Store
 from referee.results.store.writer import WritableStore, timestamp
@@ -30,7 +30,7 @@ def check_folder(folder: Path, bots: Iterable[str] = ()) -> None:
                 f"--out: {one_line(str(folder))} is inside the bot '{one_line(bot)}', and the "
                 "results would become part of its files. Choose a folder outside it."
             )
-    in_use = (folder / FILE_NAME).exists() and not _holds_comparisons(folder)
+    in_use = (folder / FILE_NAME).exists() and not _is_an_authors(folder)
     if in_use or any(folder.glob("arena/*.sqlite")):
         raise UsageError(
             f"--out: {one_line(str(folder))} holds a tournament, and was left alone. "
@@ -38,9 +38,22 @@ def check_folder(folder: Path, bots: Iterable[str] = ()) -> None:
         )
 
 
-def _holds_comparisons(folder: Path) -> bool:
+def _is_an_authors(folder: Path) -> bool:
     with Store(folder) as store:
-        return store.runs() > 0 and store.plan(1).kind == "comparison"
+        return store.runs() > 0 and store.plan(1).kind in AUTHORS_KINDS
+
+
+def begin_run(store: WritableStore, plan: Plan, contest: Contest) -> int:
+    """Store the plan and its bots' sources. Returns the run's number."""
+    for digest in filter(None, {bot.program.source for bot in plan.bots}):
+        store.add_source(digest, contest.sources.source(digest))
+    return store.add_plan(plan)
+
+
+def stored_result(store: Store, match: str) -> MatchResult:
+    """With only what scores and faults are read from."""
+    packed = store.packed_games(match)
+    return MatchResult(match, store.outcomes(match), [], store.usage(match), packed, b"", [], 0)
 
 
 @contextmanager
@@ -69,17 +82,11 @@ class ComparisonFolder:
         self._started = timestamp()
         self._earlier = store.played()
         self.reused = 0
-        self._run = store.add_plan(self.plan())
-        for digest in filter(None, {bot.program.source for bot in self._bots.values()}):
-            store.add_source(digest, contest.sources.source(digest))
+        self._run = begin_run(store, self.plan(), contest)
 
     def earlier(self, match: str) -> MatchResult | None:
-        """As an earlier comparison played it, with only what scores and faults are read from."""
-        if match not in self._earlier:
-            return None
-        store = self._store
-        packed = store.packed_games(match)
-        return MatchResult(match, store.outcomes(match), [], store.usage(match), packed, b"", [], 0)
+        """As an earlier comparison played it."""
+        return stored_result(self._store, match) if match in self._earlier else None
 
     def add(self, pair: Round, results: Mapping[Side, MatchResult]) -> None:
         seatings = []

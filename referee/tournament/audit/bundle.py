@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from referee.errors import RefereeError, UsageError
 from referee.match.public_game import public_line
+from referee.results.plan import AUTHORS_KINDS
 from referee.results.public_plan import PublicPlan, as_plan, format_1_digest
 from referee.results.results import Results
 from referee.results.store.database import FILE_NAME
@@ -56,9 +57,9 @@ def find_bundle(folder: Path) -> Path | None:
 
 def write_bundle(results: Results, path: Path, advance: Callable[[], None] = lambda: None) -> str:
     """Returns the digest of its plan. `advance` is called after each played match."""
-    if results.plan.kind == "comparison":
+    if results.plan.kind in AUTHORS_KINDS:
         raise UsageError(
-            f"{results.store.folder} holds a comparison. A bundle is for a tournament."
+            f"{results.store.folder} holds a {results.plan.kind}. A bundle is for a tournament."
         )
     if not results.plan.matches:
         raise UsageError(f"Run {results.run} has no matches yet, so there is nothing to audit.")
