@@ -13,7 +13,7 @@ from ipaddress import ip_address
 from pathlib import Path
 from typing import NoReturn
 
-from referee.arena import scorer
+from referee.arena import reviewer, scorer
 from referee.arena.children import ModuleProcess
 from referee.arena.director import Director
 from referee.arena.people import People, link_for
@@ -58,7 +58,8 @@ def serve(
         def opened() -> None:
             _publish_handout(config, Scoreboard(folder))
             web = SiteSettings(folder.absolute(), config.name, config.arena, listener.fileno())
-            stack.enter_context(_kept_alive(scorer.__name__, folder.absolute(), display))
+            for module in scorer, reviewer:
+                stack.enter_context(_kept_alive(module.__name__, folder.absolute(), display))
             stack.enter_context(_kept_alive("referee.arena.web.app", web, display, [web.listener]))
             _announce(register, folder, listener, display, watched)
 
