@@ -22,6 +22,7 @@ from referee.match.process import BotProcess, NoReplyError, Watchdog
 from referee.match.protocol.framing import BadMessageError
 from referee.sandbox.limits import Limits
 from referee.sandbox.log import Log
+from referee.sandbox.systems import system
 from referee.text import one_line, printable
 
 _SIGNAL = re.compile(r"killed by SIG(SEGV|ABRT|BUS|FPE|ILL|TRAP)")
@@ -66,7 +67,7 @@ def reproduce(
         file.writelines(lines)
     signalled = fault.kind == "crash" and _SIGNAL.search(fault.message)
     where = _locate(bot, lines, builder, limits) if signalled else []
-    command, debugger = _commands(bot, builder.build(bot.program, limits), shlex.quote(file.name))
+    command, debugger = _commands(bot, builder.build(bot.program, limits), system.quote(file.name))
     return Reproduction(file.name, command, debugger, where)
 
 
@@ -81,10 +82,7 @@ def _commands(bot: Bot, built: Built, saved: str) -> tuple[str, str | None]:
         variables["PYTHONHASHSEED"] = "0"
 
     def command(build: str | None, run: str) -> str:
-        steps = [f"cd {shlex.quote(str(own or launch.folder))}"]
-        steps += [shlex.join(["sh", "-c", build])] if own and build else []
-        settings = "".join(f"{name}={shlex.quote(value)} " for name, value in variables.items())
-        return f"({' && '.join([*steps, settings + run])})"
+        return system.command_line(own or launch.folder, build if own else None, variables, run)
 
     run, debugger = shlex.join(program.run), None
     if program.language == "python" and re.fullmatch(r"python[\d.]* (-m )?[^-].*", run):
@@ -100,7 +98,7 @@ def _own_folder(bot: Bot, built: Built) -> Path | None:
     folder = Path(bot.origin).absolute()
     if folder.is_file() and "*" not in (bot.program.build or ""):
         folder = folder.parent
-    return folder if all((folder / name).exists() for name in built.supply.files.names) else None
+    return folder if all((folder / name).exists() for name in built.packages.files.names) else None
 
 
 def _with_flags(build: str, flags: str) -> str:
@@ -133,9 +131,9 @@ def _own_frames(log: str, built: Built) -> Iterator[str]:
     """Of the first stack in the last report. A sanitizer goes on to where memory was allocated."""
     report = re.split("Fatal Python error|ERROR: AddressSanitizer", log)[-1]
     stack = next((part for part in report.split("\n\n") if _FRAMES.search(part)), "")
-    names = sorted(built.supply.files.names, key=len, reverse=True)
+    names = sorted(built.packages.files.names, key=len, reverse=True)
     for frame in _FRAMES.finditer(stack):
-        path = "/" + (frame["file"] or frame["c_file"])
+        path = "/" + Path(frame["file"] or frame["c_file"]).as_posix()
         if name := next((name for name in names if path.endswith(f"/{name}")), None):
             function = frame["function"] or frame["c_function"]
             yield f"{function} at {name}:{frame['line'] or frame['c_line']}"

@@ -67,8 +67,6 @@ def rerun(
     recording: Recording, bot: Bot, contest: Contest, echo: Callable[[str], None]
 ) -> Response:
     """The first response that differs, or the last. `echo` gets its log, made harmless."""
-    if any(bot is stored for stored in recording.results.plan.bots):
-        contest.permit(recording.results.store.folder)
     runner = contest.start("", private=[recording.results.store.folder])
     (bot,) = runner.build([bot], warn=False)
     built = runner.builder.build(bot.program, recording.spec.limits)

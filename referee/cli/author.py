@@ -104,6 +104,8 @@ def rerun(
         chosen = sandbox or rerunning.sandbox_like(plan.conditions.sandbox, ConsoleDisplay().warn)
         as_stored = replace(settings(config), limits=plan.conditions.limits, packages=plan.packages)
         contest = open_contest(as_stored, chosen, fetch)
+        if bot is None:
+            contest.permit(folder)
         fed = recording.stored_bot(contest.sources) if bot is None else contest.read(bot)
         response = rerunning.rerun(recording, fed, contest, _echo)
     print_lines(map(one_line, rerunning.describe_response(recording, response)))

@@ -1,7 +1,6 @@
 """Commands for watching and measuring a bot."""
 
 import math
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +18,7 @@ from referee.cli.author_options import (
 )
 from referee.cli.options import ReportFormat
 from referee.errors import UsageError
+from referee.sandbox.systems import system
 from referee.text import one_line
 
 _Field = Annotated[
@@ -91,7 +91,7 @@ def match(
     contest = open_contest(settings(config, rules), sandbox, fetch)
     display, as_json = contest.display, format is ReportFormat.json
     watched = WatchedMatch(bots, seed, contest, out)
-    display.say(f"To play these deals again: --seed {shlex.quote(seed)}")
+    display.say(f"To play these deals again: --seed {system.quote(seed)}")
     watched.play(games, rotate=rotate, log=log, quiet=quiet or as_json)
     for name, reproduction in watched.reproductions.items():
         display.say("\n".join(reproduction.describe(name)))
@@ -109,9 +109,9 @@ def match(
 
 
 def _next_steps(out: Path, bot: str) -> str:
-    review = shlex.join(["referee", "review", str(out), "--bot", bot])
+    review = f"referee review {system.quote(out)} --bot {system.quote(bot)}"
     return (
-        f"To list the games: referee games {shlex.quote(str(out))}\n"
+        f"To list the games: referee games {system.quote(out)}\n"
         f"To see what costs {bot} games: {review}"
     )
 

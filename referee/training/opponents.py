@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
@@ -15,8 +14,10 @@ from referee.match.players import Player
 from referee.match.process import Watchdog
 from referee.match.spec import MatchSpec
 from referee.match.table import seated
+from referee.sandbox.host import keeping_cores
 from referee.text import printable
 from referee.tournament.config.settings import Config
+from referee.tournament.consent import with_consent
 from referee.tournament.contest import Contest, Machines
 from referee.training.sample_bots import IN_PROCESS
 from referee.training.seats import Strategy, Trusted
@@ -59,9 +60,10 @@ class Opponents:
         ]
 
     def _build(self, arguments: list[str], config: Config, sandbox: str | None) -> dict[str, Bot]:
-        contest = Contest(config, Machines(sandbox, in_process=True), Warnings())
+        machines = with_consent(Machines(sandbox, in_process=True), config, ask=None)
+        contest = Contest(config, machines, Warnings())
         named = list(map(contest.read, arguments))
-        with _unpinned(), contest.start(secrets.token_hex()) as runner:
+        with keeping_cores(), contest.start(secrets.token_hex()) as runner:
             bots = runner.build(named)
             self._builder = runner.builder
         return dict(zip(arguments, bots, strict=True))
@@ -94,12 +96,3 @@ class Opponents:
                 Trusted(spec, seat, each.strategy) if each.strategy else players[seat]
                 for seat, each in enumerate(table)
             ]
-
-
-@contextmanager
-def _unpinned() -> Iterator[None]:
-    """A contest keeps its process on one core, which would cramp the caller's training."""
-    with ExitStack() as stack:
-        if sys.platform == "linux":
-            stack.callback(os.sched_setaffinity, 0, os.sched_getaffinity(0))
-        yield

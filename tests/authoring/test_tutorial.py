@@ -14,7 +14,7 @@ from tests.support.cli import ROOT, referee
 from tests.support.tools import need
 
 
-def run_commands(block, folder, known):
+def run_commands(block, folder, known, referee=referee, python=("python3",), **options):
     """`known` has the values that the reader takes from earlier output."""
     for step in re.split(r"(?m)^\$ ", block)[1:]:
         step = re.sub(r"\b(GAME|MOVE)\b", r"%(\1)s", step.replace("%", "%%")) % known
@@ -22,7 +22,8 @@ def run_commands(block, folder, known):
         command, _, saved = command.partition(" > ")
         program, *arguments = shlex.split(command)
         if program in ("python3", "gdb"):
-            debug([program, *arguments], lines, folder, known["ID"])
+            start = python if program == "python3" else [program]
+            debug([*start, *arguments], lines, folder, known["ID"], **options)
         elif program != "referee":
             subprocess.run([program, *arguments], cwd=folder, check=True)
         elif saved:
@@ -40,10 +41,12 @@ def run_commands(block, folder, known):
                 known |= example.groupdict()
 
 
-def debug(command, lines, folder, request_id):
+def debug(command, lines, folder, request_id, **options):
     """The session must end by showing the hand of the move that was asked for."""
     typed = "".join(f"{line.split(maxsplit=1)[1]}\n" for line in lines).replace("ID", request_id)
-    shown = subprocess.check_output(command, input=typed, cwd=folder, text=True, timeout=240)
+    shown = subprocess.check_output(
+        command, input=typed, cwd=folder, text=True, timeout=240, **options
+    )
     request = json.loads((folder / "lost.jsonl").read_text().splitlines()[-1])
     last_answer = re.split(r"\((?:Pdb|gdb)\) ", shown)[-2]
     assert re.findall(r"""['"](\w[CDHS])['"]""", last_answer) == request["hand"], shown[-1000:]
@@ -52,6 +55,8 @@ def debug(command, lines, folder, request_id):
 
 def steady_part(line):
     """The details in a checklist depend on the machine."""
+    if line[6:].startswith("Sandbox "):
+        return "Sandbox"
     return line[:18] if line.startswith("ok ") else line
 
 
@@ -73,14 +78,17 @@ def edit_the_bot(block, folder, _):
     path.write_text(path.read_text().replace(old, new))
 
 
+PAGE = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
+BLOCKS = re.findall(r"(?ms)^```(\w*)\n(.*?)^```", PAGE)
+
+
 @pytest.mark.slow
 def test_the_tutorial_leads_through_a_debugger_to_a_better_bot(tmp_path):
     need("cc")
     need("gdb")
     steps = {"console": run_commands, "protocol": talk_to_the_bot, "diff": edit_the_bot}
-    page = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
-    blocks, known = re.findall(r"(?ms)^```(\w*)\n(.*?)^```", page), {}
-    assert {kind for kind, _ in blocks} == set(steps)
-    assert page.count("Verdict: better") == 2 and "(Pdb)" in page and "(gdb)" in page
-    for kind, block in blocks:
+    assert {kind for kind, _ in BLOCKS} == set(steps)
+    assert PAGE.count("Verdict: better") == 2 and "(Pdb)" in PAGE and "(gdb)" in PAGE
+    known = {}
+    for kind, block in BLOCKS:
         steps[kind](block, tmp_path, known)

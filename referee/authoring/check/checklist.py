@@ -20,6 +20,7 @@ from referee.bots.dependencies.packages import refusals
 from referee.match.game_record import Fault
 from referee.report.narration import describe_fault
 from referee.sandbox.limits import Limits
+from referee.sandbox.unconfined import UNCONFINED
 from referee.text import count, duration, listing, printable, size
 from referee.tournament.config.models import written_rules
 from referee.tournament.plan_summary import language_title
@@ -48,7 +49,10 @@ def checklist(result: CheckResult) -> Iterator[CheckLine]:
     program = result.bot.program
     built = program.build or ("its Dockerfile" if program.dockerfile else "nothing to build")
     yield CheckLine("ok", "Build", built)
-    yield CheckLine("warn" if result.sandbox == "none" else "ok", "Sandbox", str(result.sandbox))
+    if result.sandbox == "none":
+        yield CheckLine("warn", "Sandbox", f"none. {UNCONFINED}")
+    else:
+        yield CheckLine("ok", "Sandbox", str(result.sandbox))
     yield CheckLine("ok", "Rules", written_rules(result.rules))
     yield from map(_table, result.tables)
     if result.passed:

@@ -1,6 +1,5 @@
 """A comparison's answer, for people and as JSON."""
 
-import shlex
 from collections.abc import Iterator
 from statistics import fmean
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 from referee.authoring.compare.compare import Comparison
 from referee.authoring.compare.shared_deals import Side
 from referee.results.stats.sequential import FIRST_LOOK
+from referee.sandbox.systems import system
 from referee.text import count, listing
 
 
@@ -137,6 +137,6 @@ def _describe_limits(comparison: Comparison) -> Iterator[str]:
             f"--max-games cut the matches short, to {count(comparison.cut_to, 'game')} or the next "
             "multiple of the table size. A bot that learns had less time."
         )
-    both = shlex.join(side.bot.origin for side in comparison.sides)
+    both = " ".join(system.quote(side.bot.origin) for side in comparison.sides)
     yield "A and B never meet: they take the same seat in turn. To put them at one table:"
     yield f"  referee match {both} sample:counter --games 300 --rotate --quiet"

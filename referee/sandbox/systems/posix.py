@@ -205,5 +205,12 @@ def quote(word: object) -> str:
     return shlex.quote(str(word))
 
 
+def command_line(folder: object, build: str | None, variables: dict[str, str], run: str) -> str:
+    """What the user would type to build and run a bot by hand."""
+    steps = [f"cd {quote(folder)}", *([shlex.join(["sh", "-c", build])] if build else [])]
+    settings = "".join(f"{name}={quote(value)} " for name, value in variables.items())
+    return f"({' && '.join([*steps, settings + run])})"
+
+
 def use_utf8_output() -> None:
     """Make redirected output the same bytes as on Linux."""

@@ -178,6 +178,14 @@ def quote(word: object) -> str:
     return str(word) if re.fullmatch(r"[\w./\\:=+-]+", str(word)) else f'"{word}"'
 
 
+def command_line(folder: object, build: str | None, variables: dict[str, str], run: str) -> str:
+    """For cmd, since PowerShell has no `<`."""
+    settings = (f'set "{name}={value}"' for name, value in variables.items())
+    run = re.sub(r"^\./", r".\\", re.sub("^python3? ", "py ", run))
+    steps = filter(None, (f"cd /d {quote(folder)}", build, *settings, run))
+    return f"{' && '.join(steps)} & rem (in cmd)"
+
+
 def use_utf8_output() -> None:
     """A console takes Unicode whatever its code page, but a file would get that page."""
     for stream in (sys.stdout, sys.stderr):
