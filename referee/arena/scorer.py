@@ -16,7 +16,6 @@ from referee.arena.turns import set_of
 from referee.arena.uploads import version_of
 from referee.report.leaderboard.board import Leaderboard
 from referee.report.leaderboard.board_data import as_data
-from referee.report.public import public_reason
 from referee.report.site.audience import PUBLIC
 from referee.report.site.boards import board_data
 from referee.report.site.contest import audit, contest_yaml
@@ -46,8 +45,9 @@ class Scorer:
         site = self._pages(results)
         plan, board, final = results.plan, site.board, self._is_final(results.plan)
         data = as_data(board)
-        for left in data["excluded"]:
-            left["reason"] = public_reason(left["reason"]).reason
+        public = {left.name: left.failure.public for left in plan.excluded}
+        for entry in data["excluded"]:
+            entry["reason"] = public[entry["name"]]
         rated = {
             row.name: Rated(
                 version_of(plan.bots[row.bot].origin),

@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
 from referee.bots.bot import Bot, Excluded, Program
+from referee.failures import Code, Failure
 from referee.results.naming import namer_of
 from referee.results.plan import Conditions, Finals, Format, Kept, Plan, PlannedMatch, Scoring
 from referee.sandbox.limits import Limits, SandboxName
@@ -22,7 +23,7 @@ MAX_BOTS = 10_000
 _Count = Annotated[int, Meta(ge=1, le=10_000)]
 _Index = Annotated[int, Meta(ge=0)]
 _Size = Literal[3, 4, 5]
-_PRIVATE = "the reason is not part of a bundle"
+_PRIVATE = Failure.of(Code.WITHHELD)
 
 
 class PublicBot(Struct, frozen=True, omit_defaults=True):

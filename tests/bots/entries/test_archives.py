@@ -144,7 +144,7 @@ def test_what_only_a_tar_can_hold(tmp_path, in_process):
         ("bot.rar", b"Rar!\x1a\x07\x01\x00", "'bot.rar' is a RAR archive.*send a .zip"),
         ("bot.zip", b"Rar!\x1a\x07\x00", "is a RAR archive"),
         ("bot.tar.zst", b"", "Zstandard"),
-        ("bot.py.gz", gzip.compress(b"print()"), "not a tar; send"),
+        ("bot.py.gz", gzip.compress(b"print()"), "not a tar. Send"),
     ],
 )
 def test_what_is_not_opened_is_told_the_cure(tmp_path, name, content, cure):
