@@ -17,6 +17,7 @@ from referee.authoring.debugging import Reproduction, reproduce
 from referee.bots.bot import Bot
 from referee.bots.building.builder import Builder, Built
 from referee.errors import SubmissionError
+from referee.failures import Code, Failure
 from referee.match.bot_player import BotPlayer, hello_line
 from referee.match.deals import dealer
 from referee.match.game_record import TICKS_PER_MS, Fault, Usage
@@ -151,12 +152,9 @@ def _unflushed(spec: MatchSpec, bot: Bot, built: Built) -> Fault | None:
     hello = hello_line(spec, seat)
     with suppress(SubmissionError):  # it cannot start, and its first table will say so
         if sits_on_its_answer(built, hello, spec.limits):
-            language = built.language
-            message = (
-                "No reply to hello: the answer stays in its output buffer. After every reply, "
-                f"flush its output{f', as in {language.flush}' if language else ''}."
-            )
-            return Fault(seat, "timeout", 0, message, True, hello.decode().strip())
+            flush = f", as in {built.language.flush}" if built.language else ""
+            failure = Failure.of(Code.UNFLUSHED, flush=flush)
+            return Fault(seat, "timeout", 0, failure, True, hello.decode().strip())
     return None
 
 
