@@ -10,12 +10,13 @@ from math import comb
 
 import numpy as np
 
-from benchmarks.simulation import Effects, World
+from benchmarks.simulation import Effects, World, play_to_precision
 from referee.results.plan import Format, Scoring
 from referee.results.stats.finishes import Floats, by_table_size
 from referee.results.stats.plackett_luce import ELO, Draws, fit
 from referee.results.stats.standings import MEAN_RATING, standings
 from referee.tournament.pairings.order import order_of_play
+from referee.tournament.pairings.precision import Batches
 from referee.tournament.pairings.round_robin import round_robin
 from referee.tournament.pairings.seating import ORDERS, Seating
 
@@ -36,11 +37,13 @@ class Case:
     same_sizes: bool = False
     has_target: bool = True
     baseline: bool = False  # whether the intervals are those of differences from one bot
+    precision: int | None = None
 
     @property
     def format(self) -> Format:
         sizes = tuple(size for size in ORDERS if size <= self.bots)
-        return Format(sizes, 30, self.rounds, self.max_matches, "bot000" if self.baseline else None)
+        baseline = "bot000" if self.baseline else None
+        return Format(sizes, 30, self.rounds, self.max_matches, baseline, precision=self.precision)
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,9 @@ CASES = {
     "30 bots, 600 matches": Case(30, 600),
     "30 bots, 600 matches, scoring: loser": Case(30, 600, scoring="loser"),
     "200 bots, 5,000 matches": Case(200),
+    "5 bots, precision: 10": Case(5, rounds=50, precision=10),
+    "12 bots, precision: 15": Case(12, precision=15),
+    "30 bots, precision: 25": Case(30, precision=25, effects=Effects(strength=1.2)),
     "4 bots, baseline": Case(4, baseline=True),
     "30 bots, 600 matches, baseline": Case(30, 600, baseline=True),
     "30 bots, 150 matches, baseline": Case(30, 150, baseline=True, has_target=False),
@@ -83,9 +89,14 @@ def measure(case: Case, tournaments: int, seed: int = 0) -> Coverage:
     for tournament in range(tournaments):
         if tournament % per_field == 0:
             key = rng.bytes(16)
-            planned = round_robin(names, [None] * case.bots, case.format, key)
+            batches = Batches(names, [None] * case.bots, case.format, key)
+            planned = (
+                batches.first()
+                if case.precision
+                else round_robin(names, [None] * case.bots, case.format, key)
+            )
             sampled = bool(planned.sampled) or case.played < 1
-            seatings = [seating for _, seating in order_of_play(names, planned.matches, key)]
+            seatings = [seating for _, seating in order_of_play(case.bots, planned.matches, key)]
             seatings = seatings[: round(len(seatings) * case.played)]
             world = World(case.bots, case.effects, rng)
             truth = _endless_ratings(case, world, seatings, rng)
@@ -95,7 +106,12 @@ def measure(case: Case, tournaments: int, seed: int = 0) -> Coverage:
         matches = world.play(tables, case.format)
         baseline = shuffled[0] if case.baseline else None
         shift = 0 if baseline is None else MEAN_RATING - truth[baseline]
-        for row in standings(case.bots, matches, case.scoring, sampled, baseline=baseline).rows:
+        rows = standings(
+            case.bots, matches, case.scoring, sampled, baseline=baseline, shares=planned.shares
+        ).rows
+        if case.precision:
+            rows = play_to_precision(world, replace(batches, key=rng.bytes(16)))[1]
+        for row in rows:
             if row.bot != baseline:
                 covered.append(row.low <= truth[row.bot] + shift <= row.high)
                 margins.append((row.high - row.low) / 2)

@@ -1,4 +1,4 @@
-"""What a field of 200 bots costs to schedule and to rate, and how even its sample is.
+"""What a field of 200 bots costs to schedule and to rate.
 
 Run as `python -m benchmarks.large_field`. Times are processor time.
 """
@@ -11,14 +11,10 @@ import numpy as np
 from benchmarks.simulation import Effects, World
 from referee.results.plan import Format
 from referee.results.stats.standings import standings
-from referee.tournament.pairings.round_robin import RoundRobin, balance, round_robin
+from referee.tournament.pairings.round_robin import round_robin
 
 BOTS = 200
 KEY = b"large field"
-
-
-def played_sets(planned: RoundRobin, names: list[str]) -> set[tuple[int, frozenset[str]]]:
-    return {(round, frozenset(names[bot] for bot in seats)) for round, seats in planned.matches}
 
 
 def measure(max_matches: int) -> None:
@@ -28,20 +24,16 @@ def measure(max_matches: int) -> None:
     planned = round_robin(names, owners, format, KEY)
     print(f"{max_matches:,} matches planned in {time.process_time() - start:.1f} s")
     seatings = [seating for _, seating in planned.matches]
-    for size in balance(BOTS, owners, seatings):
-        print(f"  {size}")
 
-    before = played_sets(planned, names)
-    more = sorted([*names, "bot100-late"])
-    after = played_sets(round_robin(more, [*owners, None], format, KEY, before), more)
-    print(f"  a late entry keeps {len(before & after):,} of {len(before):,} sets")
+    late = round_robin([*names, "late"], [*owners, None], format, KEY, planned.matches)
+    print(f"  a late entry adds {len(late.matches) - len(planned.matches):,} matches")
 
     matches = World(BOTS, Effects(), np.random.default_rng(0)).play(seatings, format)
     start = time.process_time()
-    standings(BOTS, matches, "places", sampled=True)
+    standings(BOTS, matches, "places", sampled=True, shares=planned.shares)
     seconds = time.process_time() - start
     tracemalloc.start()
-    standings(BOTS, matches, "places", sampled=True)
+    standings(BOTS, matches, "places", sampled=True, shares=planned.shares)
     megabytes = tracemalloc.get_traced_memory()[1] / 2**20
     tracemalloc.stop()
     games = sum(format.games_at(len(seating)) for seating in seatings)

@@ -11,6 +11,9 @@ import numpy as np
 from referee.match.tally import Outcomes
 from referee.results.plan import Format
 from referee.results.stats.finishes import Floats, Ints, Played
+from referee.results.stats.standings import Standing, standings
+from referee.tournament.pairings.precision import Batches
+from referee.tournament.pairings.round_robin import RoundRobin
 from referee.tournament.pairings.seating import Seating
 
 
@@ -63,3 +66,18 @@ class World:
         last = np.where(stalled, self._rng.integers(1, players, stalled.shape), players)
         tied: Ints = np.minimum(places, last)
         return tied
+
+
+def play_to_precision(world: World, batches: Batches) -> tuple[RoundRobin, list[Standing]]:
+    """What a tournament with `precision` plays, and its rows by bot."""
+    format, drawn, played = batches.format, batches.first(), []
+    news = drawn.matches
+    while True:
+        played += world.play([seats for _, seats in news], format)
+        rated = standings(len(batches.names), played, "places", True, shares=drawn.shares)
+        rows = sorted(rated.rows, key=lambda row: row.bot)
+        margins, before = [row.margin for row in rows], drawn
+        if max(margins) <= (format.precision or 0) or len(played) >= batches.most:
+            return drawn, rows
+        drawn, _ = batches.after(before, margins)
+        news = sorted(set(drawn.matches) - set(before.matches))

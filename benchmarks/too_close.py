@@ -48,7 +48,9 @@ def told_apart(case: Case, tournaments: int, seed: int = 0) -> float:
         shuffled = rng.permutation(bots).tolist()
         tables = [tuple(shuffled[bot] for bot in seats) for _, seats in planned.matches]
         matches = world.play(tables, case.format)
-        rows = standings(bots, matches, "places", bool(planned.sampled), ranked=(0, 1)).rows
+        rows = standings(
+            bots, matches, "places", bool(planned.sampled), ranked=(0, 1), shares=planned.shares
+        ).rows
         apart += not rows[0].close_to_next
     return apart / tournaments
 

@@ -45,10 +45,13 @@ def most_rounds(config: Config, owners: Sequence[str | None]) -> int:
 
 
 def draw(setup: Setup, results: Path, field: Admitted, rounds: int) -> Plan:
-    """Keeps the sets that have been played. Any thread may call it."""
-    setup = replace(setup, config=replace(setup.config, rounds=rounds))
+    """Keeps every table that its entrants have played, in any version. Any thread may call it."""
+    most, setup = setup.config.rounds, replace(setup, config=replace(setup.config, rounds=rounds))
     with Store(results) as store:
-        return structs.replace(make_plan(setup, field, History(store), Quiet()), kind="ladder")
+        history = History(store)
+        rows = filter(None, map(store.seating, history.played))
+        played = ((row.round, [name for name, _ in row.seats]) for row in rows if row.round < most)
+        return make_plan(setup, field, history, Quiet(), kind="ladder", also=played)
 
 
 def with_versions(plan: Plan, field: Admitted) -> Plan:

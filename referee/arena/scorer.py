@@ -12,7 +12,6 @@ from referee.arena.children import read_argument
 from referee.arena.refresh import Refresh, keep_refreshing
 from referee.arena.register import Register
 from referee.arena.scores import BoardSummary, Rated, Scoreboard, Seat, Table
-from referee.arena.turns import set_of
 from referee.arena.uploads import version_of
 from referee.report.leaderboard.board import Leaderboard
 from referee.report.leaderboard.board_data import as_data
@@ -24,10 +23,10 @@ from referee.report.site.html import data_script
 from referee.report.site.pages import Pages, game_summary, page_key
 from referee.results.plan import Plan, PlannedMatch
 from referee.results.results import Results
-from referee.results.stats.intervals import ENOUGH_SETS
 from referee.results.stats.standings import seat_scores
 from referee.tournament.fairplay.findings import as_lines, examine
 
+_SURE_MARGIN = 50  # points, where the config has no `precision`
 _BATCH = 500  # matches listed in one transaction
 _EXAMINED = 3_000  # matches
 _REPLAYS = 40  # about as many are offered, or one for each bot
@@ -81,23 +80,20 @@ class Scorer:
     def _pages(self, results: Results) -> Pages:
         board = Leaderboard.read(results)
         return Pages(
-            results, board=dataclasses.replace(board, provisional=self._provisional(results))
+            results, board=dataclasses.replace(board, provisional=self._provisional(results, board))
         )
 
-    def _provisional(self, results: Results) -> set[str]:
-        """Those with more to play, in the ladder only until their intervals can rest on sets."""
-        plan, played = results.plan, {match.name for match in results.played}
-        unplayed = {set_of(match) for match in plan.matches if match.name not in played}
-        whole = Counter(
-            bot for _, bots in set(map(set_of, results.played)) - unplayed for bot in bots
-        )
-        waiting = {bot for _, bots in unplayed for bot in bots}
-        return {
-            bot.name
-            for at, bot in enumerate(plan.bots)
-            if not whole[at]
-            or (at in waiting and (self._is_final(plan) or whole[at] < ENOUGH_SETS))
-        }
+    def _provisional(self, results: Results, board: Leaderboard) -> set[str]:
+        """Those with more to play, in the ladder only for as long as their intervals are wide."""
+        plan, played = results.plan, set(results.played)
+        waiting = {bot for match in plan.matches if match not in played for bot in match.seats}
+        if self._is_final(plan):
+            unsure = set(range(len(plan.bots))) if plan.awaits_batch else waiting
+        else:
+            sure = plan.format.precision or _SURE_MARGIN
+            unsure = waiting & {row.bot for row in board.standings.rows if row.margin > sure}
+        rows = board.standings.rows
+        return {plan.bots[row.bot].name for row in rows if row.bot in unsure or not row.games}
 
     def describe(self, results: Results) -> None:
         """The bots' public pages, the boards by table size, and some games to watch."""

@@ -140,7 +140,12 @@ def _show_plan(
     from referee.tournament.cost import Forecast
     from referee.tournament.history import History
     from referee.tournament.people.real_names import real_names_in_errors
-    from referee.tournament.plan_summary import describe_field, plan_data, summary
+    from referee.tournament.plan_summary import (
+        describe_field,
+        plan_data,
+        suggest_precision,
+        summary,
+    )
     from referee.tournament.run import preview, unplayed
 
     with Store(folder) if (folder / FILE_NAME).exists() else nullcontext() as store:
@@ -157,7 +162,15 @@ def _show_plan(
         return
     closing = "This was a dry run: nothing was built, qualified or played."
     cost = [Forecast(plan, missing, workers).range()] if missing else []
-    lines = [*summary(plan, missing, latest), *cost, "", *describe_field(plan), "", closing]
+    lines = [
+        *summary(plan, missing, latest),
+        *cost,
+        *suggest_precision(plan, missing),
+        "",
+        *describe_field(plan),
+        "",
+        closing,
+    ]
     print_lines(map(one_line, lines))
 
 

@@ -65,6 +65,7 @@ class Format(Struct, frozen=True):
     max_matches: int
     baseline: str | None = None  # the bot that all others meet, and are measured from
     exact_games: bool = False  # rather than whole circuits, as in `referee match`
+    precision: int | None = None  # play ends once every interval is within so many points
 
     def games_at(self, players: int) -> int:
         if self.exact_games:
@@ -123,7 +124,7 @@ class Plan(Struct, frozen=True):
     bots: list[Bot]  # sorted by name
     excluded: list[Excluded]
     matches: list[PlannedMatch]  # by round and seats; from format 1, in the order of play
-    sampled: tuple[int, ...]  # the table sizes at which only a sample of the sets is played
+    sampled: tuple[int, ...]  # the table sizes at which only a sample of the matches is played
     paces: dict[str, Pace]  # of the bots that passed qualifying
     redone: dict[
         str, int
@@ -136,6 +137,10 @@ class Plan(Struct, frozen=True):
     finals: Finals | None = None  # once they are drawn, their matches end `matches`
     kept: dict[str, Kept] = {}  # by the names of those of `bots` whose resubmission is broken
     kind: Kind = "tournament"
+    # By bot: how many times the usual matches it is given. Empty for a complete round robin
+    # without `precision`, and for the samples of formats 1 and 2, which are of whole sets.
+    shares: tuple[int, ...] = ()
+    precise: bool | None = None  # once no batch is to come: whether `precision` was reached
 
     @property
     def baseline(self) -> int | None:
@@ -145,8 +150,16 @@ class Plan(Struct, frozen=True):
 
     @property
     def awaits_final(self) -> bool:
-        """Whether there are matches to come that `matches` does not have yet."""
         return self.finals is not None and not self.finals.finalists
+
+    @property
+    def awaits_batch(self) -> bool:
+        return bool(self.format.precision) and self.precise is None and self.kind != "ladder"
+
+    @property
+    def awaits_more(self) -> bool:
+        """Whether there may be matches to come that `matches` does not have yet."""
+        return self.awaits_batch or self.awaits_final
 
     def before_final(self) -> "Plan":
         """As it was until the final was drawn."""

@@ -65,12 +65,17 @@ class PublicPlan(Struct, frozen=True, omit_defaults=True):
     matches: list[PublicMatch]
     baseline: str | None = None
     finals: PublicFinals | None = None
+    shares: tuple[_Count, ...] = ()
+    precision: _Count | None = None
+    precise: bool | None = None
 
     def __post_init__(self) -> None:
         names = {bot.name for bot in self.bots}
         groups = [match.seats for match in self.matches]
         if len(names) < len(self.bots) or self.baseline not in (None, *names):
             raise ValueError("the bots' names do not agree")
+        if len(self.shares) not in (0, len(names)):
+            raise ValueError("the shares are not those of the bots")
         if not {len(seats) for seats in groups} <= set(self.table_sizes):
             raise ValueError("a match has a wrong number of seats")
         if self.finals:
@@ -117,6 +122,9 @@ def public_plan(plan: Plan, hash_of: Callable[[PlannedMatch], str | None]) -> by
             for match in plan.matches
         ],
         baseline=format.baseline,
+        shares=plan.shares,
+        precision=format.precision,
+        precise=plan.precise,
         finals=PublicFinals(finals.top, finals.rounds, finals.finalists, finals.fillers)
         if finals
         else None,
@@ -136,6 +144,7 @@ def as_plan(public: PublicPlan, seed: str) -> Plan:
             public.rounds,
             public.max_matches,
             public.baseline,
+            precision=public.precision,
         ),
         scoring=public.scoring,
         bots=[
@@ -145,6 +154,8 @@ def as_plan(public: PublicPlan, seed: str) -> Plan:
         excluded=[Excluded(name, _PRIVATE) for name in public.left_out],
         matches=[PlannedMatch(match.name, match.round, match.seats) for match in public.matches],
         sampled=public.sampled,
+        shares=public.shares,
+        precise=public.precise,
         paces={},
         redone={bot.name: bot.redone for bot in bots if bot.redone},
         unguarded=(),

@@ -75,7 +75,7 @@ class Results:
 
     @property
     def complete(self) -> bool:
-        return len(self.played) == len(self.plan.matches) and not self.plan.awaits_final
+        return len(self.played) == len(self.plan.matches) and not self.plan.awaits_more
 
     def bot_index(self, name: str) -> int:
         names = [bot.name for bot in self.plan.bots]
@@ -143,7 +143,7 @@ class Results:
     @property
     def has_format_1_digest(self) -> bool:
         plan = self.plan
-        later = plan.finals is not None or plan.baseline is not None
+        later = plan.finals is not None or plan.baseline is not None or bool(plan.shares)
         return plan.conditions.format_1_build_ms is not None and not later
 
     def digest(self) -> str:

@@ -16,7 +16,9 @@ def with_final(plan: Plan, outcomes: Iterable[Played]) -> Plan:
     plan = plan.before_final()
     if plan.finals is None:
         return plan
-    rows = standings(len(plan.bots), outcomes, plan.scoring, bool(plan.sampled)).rows
+    rows = standings(
+        len(plan.bots), outcomes, plan.scoring, bool(plan.sampled), shares=plan.shares
+    ).rows
     order = [row.bot for row in rows]
     finalists = order[: plan.finals.top]
     fillers = _fillers(plan, finalists, order[plan.finals.top :])

@@ -19,11 +19,13 @@ bots:
   - sample: sceptic
   - sample: counter
 
+precision: 50         # play until every rating is sure to within this many points,
+rounds: 10            # but for no more rounds than this
+
 # The defaults:
 # rules: contest
 # table_sizes: [3, 4, 5]
 # games_per_match: 30
-# rounds: 1           # more rounds give narrower intervals
 # limits: {decision: 100ms, bank: 2s, memory: 512MB}
 """
 

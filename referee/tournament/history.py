@@ -1,13 +1,13 @@
 """What earlier runs in a results folder mean for the next one."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec.structs import replace
 
 from referee.bots.bot import Bot, Excluded, Program
 from referee.bots.entries.played import Played
 from referee.results.people import Course
-from referee.results.plan import Conditions, Format, Kept, Pace, Plan
+from referee.results.plan import Conditions, Kept, Pace, Plan
 from referee.results.store.reader import Store
 
 
@@ -29,6 +29,13 @@ class History:
         """Of every entry of every run."""
         return {each.name for plan in self._outlines for each in plan.bots + plan.excluded}
 
+    @property
+    def is_finished(self) -> bool:
+        """The latest run, if there is one."""
+        if (plan := self.latest) is None:
+            return True
+        return not plan.awaits_more and all(match.name in self.played for match in plan.matches)
+
     def is_carrying_out(self, order: Callable[[Plan], object]) -> bool:
         """Whether the latest run changed this part of the plan, and is unfinished.
 
@@ -37,8 +44,7 @@ class History:
         if (plan := self.latest) is None:
             return False
         before = self._outlines[1] if self.runs > 1 else replace(plan, redone={})
-        unplayed = any(match.name not in self.played for match in plan.matches)
-        return order(before) != order(plan) and (unplayed or plan.awaits_final)
+        return order(before) != order(plan) and not self.is_finished
 
     def continuing(self, conditions: Conditions) -> Conditions:
         """These conditions, such that matches are named as earlier ones under them were."""
@@ -95,25 +101,10 @@ class History:
         hung = (left for left in failed if left.hung == bot.program)
         return next((left for left in hung if left.name == bot.name), None)
 
-    def same_seatings(
-        self, conditions: Conditions, format: Format, bots: Sequence[Bot]
-    ) -> Plan | None:
-        """An earlier plan whose seatings serve as they are."""
-        wanted = conditions.of_play, format, [(bot.name, bot.owner) for bot in bots]
-        for age, plan in enumerate(self._outlines):
-            entrants = [(bot.name, bot.owner) for bot in plan.bots]
-            if (plan.conditions.of_play, plan.format, entrants) == wanted:
-                assert self._store
-                earlier = self._store.plan(self.runs - age) if age else self.latest
-                return earlier and earlier.before_final()
-        return None
-
-    def played_sets(self, conditions: Conditions) -> Iterator[tuple[int, frozenset[str]]]:
-        for plan in self._store.plans() if self._store else ():
-            if plan.conditions.of_play == conditions.of_play:
-                for match in plan.matches:
-                    if match.name in self.played and not match.in_final:
-                        yield match.round, frozenset(plan.names(match))
+    def plans_under(self, conditions: Conditions) -> Iterator[Plan]:
+        """Whole, and oldest first."""
+        plans = self._store.plans() if self._store else ()
+        return (plan for plan in plans if plan.conditions.of_play == conditions.of_play)
 
     def redone_with(self, names: Iterable[str]) -> dict[str, int]:
         """The count of redos by bot, after ordering one more for each of `names`."""

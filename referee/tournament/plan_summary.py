@@ -6,16 +6,16 @@ from referee.bots.bot import Program
 from referee.bots.languages.known import LANGUAGES
 from referee.results.plan import Plan, PlannedMatch
 from referee.text import count, listing
+from referee.tournament.batches import describe_precision
 from referee.tournament.pairings.balance import (
-    balance_of,
     describe_sample,
     final_is_sampled,
     is_balanced,
     unplayed_sizes,
 )
-from referee.tournament.pairings.seating import ORDERS
 
 _SAFE_SEED_LENGTH = 24
+_MANY_MATCHES = 1_000
 
 
 def games_in(plan: Plan, matches: Sequence[PlannedMatch]) -> int:
@@ -40,22 +40,11 @@ def _describe_plan(plan: Plan) -> Iterator[str]:
     owners = [bot.owner for bot in plan.bots]
     shared = len({owner for owner in owners if owner}) < sum(map(bool, owners))
     if plan.sampled:
-        over = f"The whole round robin is over max_matches ({plan.format.max_matches:,})."
-        enough = sum(ORDERS[size] for size in plan.format.table_sizes)
-        cure = f" It takes {enough} to play every size." if unplayed else ""
-        yield f"{over} {describe_sample(plan)}{cure}"
+        yield describe_sample(plan)
     if shared:
         yield "Bots with one owner never share a table."
-    if plan.sampled or shared:
-        for found in balance_of(plan):
-            yield (
-                f"  Tables of {found.players}: each bot plays "
-                f"{_span(found.fewest_matches, found.most_matches)} matches, and each pair meets "
-                f"in {_span(found.fewest_meetings, found.most_meetings)}."
-            )
-        if plan.baseline is not None:
-            own = count(sum(plan.baseline in match.seats for match in matches), "match")
-            yield f"  Those figures leave out the baseline, which meets every rival in its {own}."
+    if plan.format.precision:
+        yield describe_precision(plan)
     if plan.finals and plan.awaits_final:
         top = min(plan.finals.top, len(plan.bots))
         yield f"Then the best {top} play a final of {count(plan.finals.rounds, 'round')}."
@@ -76,8 +65,12 @@ def describe_final(plan: Plan) -> str:
     )
 
 
-def _span(low: int, high: int) -> str:
-    return f"{low:,}" if low == high else f"{low:,} to {high:,}"
+def suggest_precision(plan: Plan, missing: Sequence[PlannedMatch]) -> Iterator[str]:
+    if not plan.format.precision and len(missing) > _MANY_MATCHES:
+        yield (
+            "With `precision: 25` in the config, play stops once every interval is within "
+            "±25 points, which may take far fewer games."
+        )
 
 
 def seed_warning(seed: str) -> str | None:
@@ -117,8 +110,8 @@ def describe_changes(before: Plan, plan: Plan) -> Iterator[str]:
 
 def _describe_remainder(plan: Plan, missing: Sequence[PlannedMatch]) -> Iterator[str]:
     done = len(plan.matches) - len(missing)
-    if not missing and plan.awaits_final:
-        yield "Every match of the round robin is already stored."
+    if not missing and plan.awaits_more:
+        yield "Every match that is drawn so far is already stored."
     elif not missing:
         yield "Nothing to play: every match is already stored."
     elif done:
@@ -150,6 +143,7 @@ def plan_data(plan: Plan, missing: Sequence[PlannedMatch]) -> dict[str, object]:
         "games": games_in(plan, plan.matches),
         "sampled": bool(plan.sampled),
         "balanced": is_balanced(plan),
+        "precision": plan.format.precision,
         "baseline": plan.format.baseline,
         "finals": plan.finals and {"top": plan.finals.top, "rounds": plan.finals.rounds},
         "matches_to_play": len(missing),

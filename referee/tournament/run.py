@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import groupby, takewhile
 from math import inf
+from time import monotonic
 
 from msgspec.structs import replace
 
@@ -23,6 +24,7 @@ from referee.results.store.reader import Store
 from referee.results.store.writer import WritableStore
 from referee.text import did_you_mean
 from referee.tournament import plan_summary, seeds
+from referee.tournament.batches import after_batch
 from referee.tournament.contest import Contest
 from referee.tournament.cost import Forecast
 from referee.tournament.finals import with_final
@@ -82,11 +84,10 @@ def _draw_plan(
     """And whether it is the latest run's plan again, so that this run goes on."""
     history, redo = contest.history, options.redo
     admitted = runner.admit(field, history, redo)
-    plan = make_plan(runner.setup, admitted, history, contest.display, redo)
-    plan = replace(plan, kind=options.kind)
+    plan = make_plan(runner.setup, admitted, history, contest.display, redo, options.kind)
     resumed = _resumed(plan, history)
     plan = resumed or plan
-    if plan.awaits_final or unplayed(plan, history.played):
+    if plan.awaits_more or unplayed(plan, history.played):
         seeds.check_unrevealed(contest, plan)
     return plan, bool(resumed)
 
@@ -111,13 +112,22 @@ def _carry_out(
         display.say(line)
     display.say(f"Seed hash (SHA-256): {plan.conditions.seed_hash}")
 
+    began, matches = monotonic(), len(missing)
     stopped = _play(contest, runner, store, plan, missing, deadline, stop)
-    if plan.awaits_final and not stopped and not unplayed(plan, played := store.played()):
+    while plan.awaits_more and not stopped and not unplayed(plan, played := store.played()):
         results = Results(store)
-        plan = with_final(results.plan, results.outcomes())
+        if batch := plan.awaits_batch:
+            pace = (monotonic() - began) / matches if matches else None
+            plan, said = after_batch(results.plan, results.outcomes(), pace)
+        else:
+            plan = with_final(results.plan, results.outcomes())
+            said = plan_summary.describe_final(plan)
         store.amend_plan(plan)
-        display.say(plan_summary.describe_final(plan))
-        _play(contest, runner, store, plan, unplayed(plan, played), deadline, stop)
+        display.say(said)
+        missing = unplayed(plan, played)
+        quietly = batch and matches > 0  # its line has told the time left
+        stopped = _play(contest, runner, store, plan, missing, deadline, stop, quietly)
+        matches += len(missing)
 
 
 def _play(
@@ -128,12 +138,13 @@ def _play(
     missing: Sequence[PlannedMatch],
     deadline: float,
     stop: StopSignal,
+    quietly: bool = False,
 ) -> bool:
     """Returns whether it was told to stop."""
     if not missing:
         return False
     forecast = Forecast(plan, missing, runner.executor.workers)
-    for line in forecast.opening():
+    for line in () if quietly else forecast.opening():
         contest.display.say(line)
 
     def hear(spec: MatchSpec, progress: MatchProgress) -> None:
@@ -168,11 +179,11 @@ def unplayed(plan: Plan, played: Container[str]) -> list[PlannedMatch]:
 
 def in_order_of_play(plan: Plan, wanted: Container[str]) -> Iterator[PlannedMatch]:
     """Those with `wanted` names. A round that was begun goes on in the order that it had."""
-    names, key = [bot.name for bot in plan.bots], derive_key(plan.conditions.seed, "schedule")
+    bots, key = len(plan.bots), derive_key(plan.conditions.seed, "schedule")
     for _, of_round in groupby(plan.matches, key=lambda match: match.round):
         by_place = {place_in_plan(match): match for match in of_round}
         if any(match.name in wanted for match in by_place.values()):
-            ordered = map(by_place.__getitem__, order_of_play(names, by_place, key))
+            ordered = map(by_place.__getitem__, order_of_play(bots, by_place, key))
             yield from (match for match in ordered if match.name in wanted)
 
 
@@ -202,10 +213,12 @@ def _resumed(plan: Plan, history: History) -> Plan | None:
         rest = replace(plan, bots=[], excluded=[], kept={}, matches=[], paces={}, started="")
         rest = replace(rest, kind="tournament")  # an arena's final of format 2 has no other
         rest = replace(rest, referee_version="")  # an upgrade begins no new run
+        rest = replace(rest, precise=None)
         return bots, excluded, kept, sorted(plan.matches, key=place_in_plan), rest
 
     if (latest := history.latest) is None or essence(latest.before_final()) != essence(plan):
         return None
+    plan = replace(plan, precise=latest.precise)
     return replace(plan, finals=latest.finals, matches=latest.matches) if plan.finals else plan
 
 

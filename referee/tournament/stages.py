@@ -24,7 +24,9 @@ class Stage:
 
 def rate_round_robin(plan: Plan, played: list[Played], planned: int, players: int | None) -> Stage:
     sampled = len(played) < planned or any(players in (None, size) for size in plan.sampled)
-    rated = standings(len(plan.bots), played, plan.scoring, sampled, baseline=plan.baseline)
+    rated = standings(
+        len(plan.bots), played, plan.scoring, sampled, baseline=plan.baseline, shares=plan.shares
+    )
     return Stage(rated, len(played), planned, _games(played))
 
 

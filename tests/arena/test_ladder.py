@@ -10,7 +10,7 @@ from referee.arena import plans, scores
 from referee.arena.people import People
 from referee.arena.register import Register
 from referee.arena.scores import BoardSummary, Rated, Scoreboard
-from referee.arena.turns import Turns, set_of
+from referee.arena.turns import Turns
 from referee.arena.uploads import Uploads, Verdict
 from referee.bots.bot import Bot, Program
 from referee.tournament.admission import Admitted
@@ -42,16 +42,16 @@ def test_every_match_is_played_once_and_the_bots_keep_level(plan):
     assert Counter(order) == Counter(plan.matches)
     for match in order:
         played.update(match.seats)
-        assert max(played.values()) - min(played[bot] for bot in range(8)) <= 18  # three sets
+        assert max(played.values()) - min(played[bot] for bot in range(8)) <= 18
 
 
-def test_a_new_version_goes_first_in_whole_sets_of_every_size(plan):
+def test_a_new_version_goes_first_at_every_size_and_soon_follows_everyone(plan):
     taken = {match.name for match in plan.matches if match.round == 0}
     turns = Turns(plans.with_versions(plan, field(c="2")), taken, {"c": 1})
     first = [turns.take() for _ in range(2 + 6 + 4)]
     assert all(2 in match.seats for match in first)
-    sets = Counter(map(set_of, first))
-    assert {len(bots): matches for (_, bots), matches in sets.items()} == {3: 2, 4: 6, 5: 4}
+    assert Counter(len(match.seats) for match in first) == {3: 4, 4: 4, 5: 4}
+    assert len({match.seats[match.seats.index(2) - 1] for match in first[:7]}) == 7
 
 
 def test_of_two_new_versions_the_newer_goes_first(plan):

@@ -2,18 +2,21 @@ import json
 from contextlib import nullcontext
 
 import pytest
+from msgspec.structs import replace
 
 from referee.bots.bot import Excluded
 from referee.errors import RefereeError, UsageError
 from referee.results.naming import spec_of
-from referee.results.plan import Finals
+from referee.results.plan import FIRST_FINAL_ROUND, Finals, PlannedMatch
 from referee.results.results import Results
 from referee.results.store.writer import WritableStore
+from referee.tournament.audit.verify import Audit
 from referee.tournament.config.settings import load_config
 from referee.tournament.contest import Contest, Machines
 from referee.tournament.finals import with_final
 from referee.tournament.history import History
 from referee.tournament.pairings.balance import describe_sample
+from referee.tournament.pairings.seating import seatings
 from referee.tournament.planning import check_plan_size
 from referee.tournament.run import RunOptions, run_tournament
 from tests.support.cli import quick_bots, referee, write_config
@@ -52,6 +55,31 @@ def test_a_final_of_everyone_shares_no_match_or_deal_with_the_round_robin():
     assert len({match.name for match in plan.matches}) == 3 * 154
     assert len({spec_of(plan, match).deal_key for match in plan.matches}) == 3 * 154
     assert with_final(plan, outcomes(plan, ORDER)) == plan
+
+
+def test_a_sampled_final_verifies_as_drawn_here_or_in_whole_sets_as_format_2_drew_it():
+    def problems(plan):
+        found = outcomes(plan, ORDER) + outcomes(plan, ORDER, final=True)
+        audit = Audit(
+            plan, sound={m: each for m, (_, each) in zip(plan.matches, found, strict=True)}
+        )
+        audit.check_schedule()
+        return audit.problems
+
+    plan = drawn(5, max_matches=7, table_sizes=(3,))
+    assert not problems(plan)
+    assert problems(replace(plan, matches=plan.matches[:-1]))
+
+    names, (a, b, c, d, e) = sorted(ORDER), sorted(plan.finals.finalists)
+    final = [
+        PlannedMatch("", FIRST_FINAL_ROUND, seats)
+        for members in ((a, b, c), (a, d, e), (b, c, d))
+        for seats in seatings(members, names, FIRST_FINAL_ROUND)
+    ]
+    earlier = replace(plan, shares=(), matches=plan.before_final().matches + final)
+    assert not problems(earlier)
+    assert problems(replace(earlier, matches=earlier.matches[:-1]))
+    assert problems(replace(earlier, shares=plan.shares))
 
 
 def test_a_final_over_max_matches_says_that_it_is_a_sample():

@@ -9,6 +9,7 @@ from random import Random
 import pytest
 
 from referee.errors import RefereeError
+from referee.results.results import Results
 from referee.results.store.reader import Store
 from referee.sandbox import procfs
 from tests.support.cli import (
@@ -63,15 +64,21 @@ def test_a_changed_field_plays_only_what_is_new(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_sample_keeps_its_played_sets_and_tops_up(tmp_path):
-    bots = quick_bots(*"abcdefghi")
-    settings = {"table_sizes": [3], "max_matches": 24, "qualify": False}
-    run_tournament(tmp_path, bots[:8], **settings)
-    before = stored(tmp_path / "out")
-    board, _ = run_tournament(tmp_path, bots, **settings)
-    assert board["sampled"] and all(bot["games"] for bot in board["bots"])
-    assert 0 < len(stored(tmp_path / "out") - before) <= 12
-    assert "Nothing to play" in run_tournament(tmp_path, bots, **settings)[1]
+def test_a_sample_keeps_what_was_played_and_tops_up(tmp_path):
+    def play(names, **more):
+        settings = {"table_sizes": [3], "max_matches": 24, "qualify": False} | more
+        said = run_tournament(tmp_path, quick_bots(*names), **settings)[1]
+        with Store(tmp_path / "out") as store:
+            results = Results(store)
+            return {tuple(results.plan.names(match)) for match in results.played}, said
+
+    first, _ = play("abcdefgh")
+    second, _ = play("bcdefghi")
+    assert {seats for seats in first if "a" not in seats} < second
+    assert sum("i" in seats for seats in second - first) >= 7
+    assert "Nothing to play" in play("bcdefghi")[1]
+    assert play("bcdefghi", max_matches=12)[0] == second
+    assert play("abcdefghi", max_matches=12)[0] == first | second
 
 
 @pytest.mark.slow

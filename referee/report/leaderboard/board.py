@@ -11,6 +11,7 @@ from referee.results.results import Results
 from referee.results.stats.finishes import Played
 from referee.results.stats.standings import Standing, Standings
 from referee.text import count, listing
+from referee.tournament.batches import describe_precision
 from referee.tournament.pairings.balance import describe_sample
 from referee.tournament.stages import Stage, overall, rate_final, rate_round_robin
 
@@ -146,7 +147,7 @@ class Leaderboard:
 
     @property
     def complete(self) -> bool:
-        return self.matches == self.planned_matches and not self.plan.awaits_final
+        return self.matches == self.planned_matches and not self.plan.awaits_more
 
     @property
     def earlier(self) -> bool:
@@ -164,10 +165,14 @@ class Leaderboard:
             yield "Partial", self._progress()
         if sample := describe_sample(self.plan):
             yield "Sampled", sample
+        if self.plan.precise is False:
+            yield "Imprecise", describe_precision(self.plan)
 
     def _progress(self) -> str:
         stage = self.final or self.round_robin
         played = f"{stage.matches:,} of {count(stage.planned_matches, 'match')} played"
+        if self.plan.awaits_batch:
+            return f"{played}. {describe_precision(self.plan)}"
         if self.plan.awaits_final:
             return f"{played}, and the final is still to come."
         return f"{played} in the final." if self.final else f"{played}."

@@ -34,6 +34,8 @@ def as_data(board: Leaderboard) -> dict[str, Any]:
         "planned_matches": board.planned_matches,
         "sampled": bool(plan.sampled),
         "balanced": is_balanced(plan),
+        "precision": plan.format.precision,
+        "precise": plan.precise,
         "players": board.players,
         "scoring": plan.scoring,
         "baseline": plan.format.baseline,

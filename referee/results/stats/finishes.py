@@ -33,6 +33,7 @@ class Tables:
     """All the matches of one table size. Players are listed by bot index, not by seat."""
 
     bots: Ints  # matches x players
+    seats: Ints  # the same, in the order that they sat
     games: Ints  # by match
     faults: Ints  # matches x players
     finishes: list[Finish]  # each once
@@ -89,6 +90,7 @@ def _gather(matches: list[Played]) -> Tables:
     distinct, finish_of_game = np.unique(rows.view(np.uint64).ravel(), return_inverse=True)
     return Tables(
         bots=np.sort(seats, axis=1),
+        seats=seats,
         games=games,
         faults=np.add.reduceat(forfeits, np.cumsum(games) - games, dtype=np.int64),
         finishes=[

@@ -16,10 +16,10 @@ import numpy as np
 from referee.results.stats.finishes import Floats, sum_by_pair
 from referee.results.stats.plackett_luce import Draws, Fit, fit_with_lead, slope
 
-# The sets that each bot needs for a jackknife over sets. A sample makes do with fewer, since the
-# luck of its line-ups is part of its error, and only whole sets show that.
-ENOUGH_SETS = 10
-ENOUGH_SAMPLED_SETS = 4
+# The sets that each bot needs for a jackknife over sets. A sample of sets makes do with fewer,
+# since the luck of its line-ups is part of its error, and only whole sets show that.
+_ENOUGH_SETS = 10
+_ENOUGH_SAMPLED_SETS = 4
 
 # Over a shorter lead the spread changes little, so a score test is not worth a fit of its own.
 _LARGE_LEAD = 0.5
@@ -37,9 +37,19 @@ class _Spread:
 
 
 class Intervals:
-    """In units of strength. `sets` and `matches` batch the same games."""
+    """In units of strength. `sets` and `matches` batch the same games.
 
-    def __init__(self, fit: Fit, sets: list[Draws], matches: list[Draws], sampled: bool) -> None:
+    `luck_left` is given where single matches were drawn, and not whole sets: see `design`.
+    """
+
+    def __init__(
+        self,
+        fit: Fit,
+        sets: list[Draws],
+        matches: list[Draws],
+        sampled: bool,
+        luck_left: Floats | None = None,
+    ) -> None:
         self._fit, self._sets = fit, sets
         bots = len(fit.strengths)
         sets_played = np.zeros(bots)
@@ -50,7 +60,10 @@ class Intervals:
         self._batches: list[Draws] = []
         if sum(len(draws.bots) for draws in matches) < 2:
             self.method = "the model alone (too few matches for a jackknife)"
-        elif sets_played[played].min() >= (ENOUGH_SAMPLED_SETS if sampled else ENOUGH_SETS):
+        elif luck_left is not None:
+            self._batches = matches
+            self.method = "a jackknife over matches, less what even seating takes out"
+        elif sets_played[played].min() >= (_ENOUGH_SAMPLED_SETS if sampled else _ENOUGH_SETS):
             self._batches, self.method = sets, "a jackknife over sets of bots"
         else:
             self._batches = matches
@@ -59,7 +72,7 @@ class Intervals:
         # With the model's own among them, no interval is narrower than that.
         spreads = [_Spread(fit.covariance, np.full(bots, _STUDENT[np.inf]))]
         if self._batches:
-            spreads.append(_jackknife(fit, self._batches))
+            spreads.append(_jackknife(fit, self._batches, 1.0 if luck_left is None else luck_left))
         centring = np.eye(bots) - np.outer(played, played) / max(played.sum(), 1)
         # Half the widths. A bot's is measured from the mean of the bots that have played.
         self.of_bot: Floats = np.max([_of_bot(spread, centring) for spread in spreads], axis=0)
@@ -100,7 +113,7 @@ class Intervals:
         return bool(pair @ step > margin)
 
 
-def _jackknife(fit: Fit, sizes: list[Draws]) -> _Spread:
+def _jackknife(fit: Fit, sizes: list[Draws], luck_left: Floats | float) -> _Spread:
     """Each fit without a batch is taken to be one Newton step from the whole fit."""
     bots = len(fit.strengths)
     scatter = np.zeros((bots, bots))
@@ -117,7 +130,7 @@ def _jackknife(fit: Fit, sizes: list[Draws]) -> _Spread:
     effective = np.divide(weight**2, squared_weight, out=np.zeros(bots), where=squared_weight > 0)
     freedom = np.maximum(effective - 1, 1)
     # The jackknife's factor (n - 1) / n, where n counts only the batches that bear on the bot.
-    reach = _student(freedom) * np.sqrt(freedom / (freedom + 1))
+    reach = _student(freedom) * np.sqrt(luck_left * freedom / (freedom + 1))
     return _Spread(fit.covariance @ scatter @ fit.covariance, reach)
 
 

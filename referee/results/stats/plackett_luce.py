@@ -35,6 +35,10 @@ class Draws:
         counts = tables.by_match(partial(_count_draws, scoring=scoring)) / WHOLE
         return cls(tables.bots, counts[:, : tables.players], counts[:, tables.players :])
 
+    def weighted(self, weights: Floats) -> "Draws":
+        """With each batch counted that many times."""
+        return Draws(self.bots, self.drawn * weights[:, None], self.held * weights[:, None])
+
     def by_set(self) -> "Draws":
         """With all the batches of one set of bots merged."""
         bots, set_of_batch = np.unique(self.bots, axis=0, return_inverse=True)

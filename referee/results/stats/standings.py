@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from referee.results.plan import Scoring
+from referee.results.stats.design import luck_left, weights
 from referee.results.stats.finishes import (
     WHOLE,
     Finish,
@@ -44,6 +45,11 @@ class Standing:
     close_to_next: bool  # the 95% interval of the difference from the next row includes 0
     vs_baseline: Verdict | None = None  # None for the baseline itself, and where there is none
 
+    @property
+    def margin(self) -> float:
+        """How far the interval reaches from the rating, on its longer side."""
+        return max(self.high - self.rating, self.rating - self.low)
+
 
 @dataclass(frozen=True)
 class Standings:
@@ -60,18 +66,26 @@ def standings(
     baseline: int | None = None,
     ranked: Sequence[int] | None = None,
     mean: float = MEAN_RATING,
+    shares: Sequence[int] = (),
 ) -> Standings:
     """Rates bots 0 to `bots - 1`. The order of `matches` makes no difference.
 
     `sampled` says that the matches are less than a complete round robin. Ratings and intervals are
     measured from the `baseline`, at 1500, or else from the `mean` of those who played. Only the
-    `ranked` bots get a row, and equals keep that order.
+    `ranked` bots get a row, and equals keep that order. `shares` are the plan's.
     """
     sizes = by_table_size(matches)
     by_match = [Draws.by_match(tables, scoring) for tables in sizes]
+    weighing = [weights(tables, shares) for tables in sizes if shares]
+    if weighing:
+        # No game counts as less than one, or the model's own intervals would be too wide.
+        least = min(each.min() for each in weighing)
+        weighing = [each / least for each in weighing]
+        by_match = list(map(Draws.weighted, by_match, weighing))
     by_set = [draws.by_set() for draws in by_match]
     fitted = fit(bots, by_set)
-    intervals = Intervals(fitted, by_set, by_match, sampled)
+    luck = luck_left(fitted.strengths, sizes, by_match, weighing) if weighing else None
+    intervals = Intervals(fitted, by_set, by_match, sampled, luck)
     totals = _Totals(bots, sizes)
     played = totals.games > 0
 

@@ -1,5 +1,6 @@
 """Auditing stored results: nothing is taken on trust that the seed and the rules can give again."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -11,13 +12,15 @@ from referee.match.recorded import step_through
 from referee.match.result import SEAL_SIZE, decode_game, seal, split_games
 from referee.match.spec import MatchSpec
 from referee.match.tally import Outcomes, Tallier
-from referee.results.naming import derive_key, namer_of
-from referee.results.plan import Plan, PlannedMatch, place_in_plan
+from referee.results.naming import namer_of
+from referee.results.plan import FIRST_FINAL_ROUND, Plan, PlannedMatch, place_in_plan
 from referee.results.results import Results
 from referee.results.stats.finishes import Played
 from referee.results.store.database import DamageError
 from referee.tournament.finals import with_final
+from referee.tournament.pairings.balance import final_is_sampled
 from referee.tournament.pairings.round_robin import matches_unsampled, round_robin
+from referee.tournament.pairings.seating import ORDERS, seatings
 from referee.valepaska.game.autopilot import autopilot
 from referee.valepaska.game.moves import IllegalMoveError
 from referee.valepaska.game.state import Game
@@ -75,7 +78,27 @@ class Audit:
         if plan.finals is None or plan.finals.rounds > len(plan.matches):
             return False
         due = with_final(plan, self.outcomes())
-        return (due.finals, _places(due.matches)) == (plan.finals, _places(plan.matches))
+        if due.finals != plan.finals:
+            return False
+        return _places(due.matches) == _places(plan.matches) or _is_final_of_whole_sets(plan)
+
+
+def _is_final_of_whole_sets(plan: Plan) -> bool:
+    """Formats 1 and 2 sampled whole sets, as many as fitted. Which ones cannot be checked."""
+    assert plan.finals
+    names, seated = [bot.name for bot in plan.bots], plan.finals.finalists + plan.finals.fillers
+    final = _places(match for match in plan.matches if match.in_final)
+    sets = {(round, tuple(sorted(seats))) for round, seats in final}
+    whole = [(round, seats) for round, members in sets for seats in seatings(members, names, round)]
+    by_round = Counter(round - FIRST_FINAL_ROUND for round, _ in final)
+    return (
+        final_is_sampled(plan)
+        and not plan.shares
+        and sorted(whole) == final
+        and {bot for _, members in sets for bot in members} == set(seated)
+        and list(by_round) == list(range(plan.finals.rounds))
+        and all(0 <= plan.format.max_matches - n < max(ORDERS.values()) for n in by_round.values())
+    )
 
 
 def _places(matches: Iterable[PlannedMatch]) -> list[tuple[int, tuple[int, ...]]]:
@@ -86,11 +109,14 @@ def _is_complete(plan: Plan, matches: Sequence[PlannedMatch]) -> bool:
     """A sample cannot be checked so: it also depends on what earlier runs had played."""
     names, owners = [bot.name for bot in plan.bots], [bot.owner for bot in plan.bots]
     a_round = matches_unsampled(owners, plan.format.table_sizes)
-    if a_round * plan.format.rounds != len(matches):  # counting is quick, whatever the plan says
+    rounds = plan.format.rounds
+    if plan.format.precision and matches:
+        rounds = min(rounds, 1 + max(match.round for match in matches))
+    if a_round * rounds != len(matches):  # counting is quick, whatever the plan says
         return False
     if not matches:  # an arena that waits for its first table
         return True
-    due = round_robin(names, owners, plan.format, derive_key(plan.conditions.seed, "schedule"))
+    due = round_robin(names, owners, plan.format, b"", wanted=len(matches))
     return due.matches == _places(matches)
 
 

@@ -180,6 +180,8 @@ class ConfigFile(Section):
     """Times through the schedule, with new deals. Default: 1."""
     max_matches: Annotated[int, whole(1, 1_000_000)] = 5_000
     """Per round. A larger round robin becomes a sample. Default: 5000."""
+    precision: Annotated[int, whole(1, 10_000)] | None = None
+    """Stop once every 95% interval is within ± this many points. Default: play all matches."""
     baseline: Name | None = None
     """The bot that is pinned at a rating of 1500, and that every other meets."""
     finals: FinalsSection | None = None

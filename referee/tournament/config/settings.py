@@ -47,6 +47,7 @@ class Config:
     games_per_match: int
     rounds: int
     max_matches: int
+    precision: int | None
     baseline: str | None
     finals: Finals | None
     rules: Rules
@@ -195,6 +196,7 @@ def _resolve(file: ConfigFile, path: Path | None, entrants: list[Entrant]) -> Co
         games_per_match=file.games_per_match,
         rounds=file.rounds,
         max_matches=file.max_matches,
+        precision=file.precision,
         baseline=file.baseline and nfc(file.baseline),
         finals=file.finals.resolve() if file.finals else None,
         rules=file.rules.resolve(),

@@ -1,19 +1,23 @@
 """What can truly be said of how even a round robin is."""
 
+from collections import Counter
+
 from referee.results.plan import Plan
 from referee.text import listing
-from referee.tournament.pairings.round_robin import Balance, balance, matches_unsampled
-
-
-def balance_of(plan: Plan) -> list[Balance]:
-    seatings = (match.seats for match in plan.matches if not match.in_final)
-    return balance(len(plan.bots), [bot.owner for bot in plan.bots], seatings, plan.baseline)
+from referee.tournament.pairings.round_robin import matches_unsampled
+from referee.tournament.pairings.seating import ORDERS
 
 
 def is_balanced(plan: Plan) -> bool:
-    """Whether every bot plays at every table size, and about as often as any other."""
-    even = {found.players for found in balance_of(plan) if found.even}
-    return even.issuperset(plan.format.table_sizes)
+    """Whether at every table size all bots play, none more than a set's orders above another.
+
+    The baseline is not counted.
+    """
+    matches = (match.seats for match in plan.matches if not match.in_final)
+    played = Counter((len(seats), bot) for seats in matches for bot in seats)
+    bots = set(range(len(plan.bots))) - {plan.baseline}
+    loads = {size: [played[size, bot] for bot in bots] or [0] for size in plan.format.table_sizes}
+    return all(min(of) > 0 and max(of) - min(of) <= ORDERS[size] for size, of in loads.items())
 
 
 def unplayed_sizes(plan: Plan) -> list[int]:
@@ -38,7 +42,8 @@ def describe_sample(plan: Plan) -> str:
         return "This is a comparison of two bots, and not a round robin."
     sentences, unplayed = [], unplayed_sizes(plan)
     if sampled := [size for size in plan.sampled if size not in unplayed]:
-        kind = "a balanced" if is_balanced(plan) else "an uneven"
+        weighted = len(set(plan.shares)) > 1
+        kind = "a weighted" if weighted else "a balanced" if is_balanced(plan) else "an uneven"
         sentences.append(f"Tables of {listing(sampled)} are {kind} sample of the round robin.")
     if unplayed:
         sentences.append(f"No table of {listing(unplayed, 'or')} fits within max_matches.")

@@ -1,25 +1,28 @@
 """The order of play. Wherever it stops, each size and each bot has had about the same share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 
 import numpy as np
 
 from referee.tournament.pairings.owners import BotSet
 from referee.tournament.pairings.random_stream import RandomStream
-from referee.tournament.pairings.seating import ORDERS, Seating, seatings
+from referee.tournament.pairings.seating import ORDERS, Seating
 
 _LOOKAHEAD = 1024  # sets from which the next one to be played is picked
 
 
 def order_of_play(
-    names: Sequence[str], matches: Iterable[tuple[int, Seating]], key: bytes
+    bots: int, matches: Iterable[tuple[int, Seating]], key: bytes
 ) -> Iterator[tuple[int, Seating]]:
     """Round by round, with each set's matches together. No round depends on another."""
     for round, of_round in groupby(sorted(matches), key=lambda match: match[0]):
-        sets = {tuple(sorted(seating)) for _, seating in of_round}
-        for members in _mix_sizes(len(names), list(sets), RandomStream(key, f"order {round}")):
-            yield from ((round, seating) for seating in seatings(members, names, round))
+        sets: defaultdict[BotSet, list[Seating]] = defaultdict(list)
+        for _, seating in of_round:
+            sets[tuple(sorted(seating))].append(seating)
+        for members in _mix_sizes(bots, list(sets), RandomStream(key, f"order {round}")):
+            yield from ((round, seating) for seating in sets[members])
 
 
 def _mix_sizes(bots: int, sets: list[BotSet], stream: RandomStream) -> Iterator[BotSet]:

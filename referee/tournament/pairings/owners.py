@@ -18,7 +18,6 @@ class Owners:
         self.may_meet = np.ones((self.bots, self.bots), bool)
         for team in self.teams:
             self.may_meet[np.ix_(team, team)] = False
-        self.opponents = np.count_nonzero(self.may_meet, axis=1)  # by bot
 
     def allows(self, members: Iterable[int]) -> bool:
         return all(self.may_meet[pair] for pair in combinations(members, 2))
@@ -36,19 +35,12 @@ class Owners:
             for members in product(*teams):
                 yield tuple(sorted(members))
 
-
-class Islands:
-    """The groups of bots that sets have linked. Ratings from two islands cannot be compared."""
-
-    def __init__(self, bots: int, sets: Iterable[BotSet] = ()) -> None:
-        self.of_bot = np.arange(bots)
-        self.count = bots
-        for members in sets:
-            self.link(members)
-
-    def link(self, members: BotSet) -> None:
-        if self.count > 1:
-            first, *others = set(self.of_bot[list(members)].tolist())
-            for other in others:
-                self.of_bot[self.of_bot == other] = first
-            self.count -= len(others)
+    def are_linked_by(self, tables: Iterable[Sequence[int]]) -> bool:
+        """Whether shared opponents lead from any bot to any other, as ratings need."""
+        island = np.arange(self.bots)
+        for seats in tables:
+            if not island.any():
+                break
+            joined = island[list(seats)]
+            island[np.isin(island, joined)] = joined.min()
+        return not island.any()

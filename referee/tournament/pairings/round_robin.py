@@ -1,44 +1,35 @@
-"""Who plays whom, and in which seats. The same arguments give the same matches."""
+"""Who plays whom, and in which seats. The same arguments give the same matches.
 
-from collections import defaultdict
+A complete round robin has every set of bots in all its orders. A sample has some of those very
+matches, so a larger sample, or the complete one, only adds to it.
+"""
+
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from referee.errors import UsageError
 from referee.results.plan import Format
 from referee.text import count
-from referee.tournament.pairings.owners import BotSet, Islands, Owners
+from referee.tournament.pairings.owners import Owners
 from referee.tournament.pairings.random_stream import RandomStream
-from referee.tournament.pairings.sampling import Mask, Sampler
+from referee.tournament.pairings.sampling import ONE_MATCH, Sample
 from referee.tournament.pairings.seating import ORDERS, Seating, seatings
 
-_Round = list[BotSet]
+Match = tuple[int, Seating]  # its round, and its bots by seat
+
+# With `precision`, a longer round is sampled, so that play can stop before its end.
+_LONGEST_WHOLE_ROUND = 1_000
 
 
 @dataclass(frozen=True)
 class RoundRobin:
-    matches: list[tuple[int, Seating]]  # round and bots by seat, ascending
-    sampled: tuple[int, ...]  # the table sizes at which only some of the sets play
-
-
-@dataclass(frozen=True)
-class Balance:
-    """How even a schedule is at one table size."""
-
-    players: int
-    matches: int
-    fewest_matches: int  # of one bot
-    most_matches: int
-    fewest_meetings: int  # matches shared by a pair that may meet
-    most_meetings: int
-
-    @property
-    def even(self) -> bool:
-        """Whether every bot plays, and none in two sets more than another."""
-        spread = self.most_matches - self.fewest_matches
-        return self.fewest_matches > 0 and spread <= ORDERS[self.players]
+    matches: list[Match]  # ascending
+    sampled: tuple[int, ...]  # the table sizes at which only some of the matches are played
+    shares: tuple[int, ...]  # as in `Plan`
 
 
 def fillable_sizes(owners: Sequence[str | None]) -> tuple[int, ...]:
@@ -47,18 +38,18 @@ def fillable_sizes(owners: Sequence[str | None]) -> tuple[int, ...]:
     return tuple(players for players in ORDERS if players <= teams)
 
 
-def sets_in_a_round(owners: Sequence[str | None], format: Format) -> dict[int, int]:
-    """By table size, without drawing them."""
-    return _quotas(Owners(owners), format.table_sizes, format.max_matches)
-
-
-def matches_in_a_round(owners: Sequence[str | None], format: Format) -> int:
-    return sum(ORDERS[size] * sets for size, sets in sets_in_a_round(owners, format).items())
-
-
 def matches_unsampled(owners: Sequence[str | None], sizes: Iterable[int]) -> int:
     """In one whole round, whatever `max_matches` allows."""
     return sum(ORDERS[size] * Owners(owners).count_sets(size) for size in sizes)
+
+
+def matches_in_a_round(owners: Sequence[str | None], format: Format) -> int:
+    return min(format.max_matches, matches_unsampled(owners, format.table_sizes))
+
+
+def plays_whole_rounds(owners: Sequence[str | None], format: Format) -> bool:
+    most = min(format.max_matches, _LONGEST_WHOLE_ROUND) if format.precision else format.max_matches
+    return matches_unsampled(owners, format.table_sizes) <= most
 
 
 def round_robin(
@@ -66,69 +57,134 @@ def round_robin(
     owners: Sequence[str | None],
     format: Format,
     key: bytes,
-    played: Iterable[tuple[int, frozenset[str]]] = (),
-    advance: Callable[[], None] = lambda: None,
+    played: Collection[Match] = (),
+    *,
+    wanted: int | None = None,
+    shares: Sequence[int] = (),
+    level: bool = True,
     first_round: int = 0,
+    advance: Callable[[], None] = lambda: None,
 ) -> RoundRobin:
     """Every set of bots in all its orders, or a sample if that is over `max_matches`.
 
-    `names` are sorted. A sample keeps what it can of the `played` sets, each given with its
-    round. Playing part of a schedule that was made without `played` does not change it.
-    `advance` is called for each set that is drawn.
+    `names` are sorted. The `played` matches all stay, and others are added until there are as many
+    as the format allows, or as are `wanted`. To `level` the field, a bot that has played less than
+    the rest gets matches beyond that. `advance` is called for each match that is drawn.
     """
     field = Owners(owners)
     _check_fillable(field, format.table_sizes)
-    quotas = _quotas(field, format.table_sizes, format.max_matches)
-    baseline = names.index(format.baseline) if format.baseline in names else None
-    rounds = _draw(field, quotas, key, [set()] * format.rounds, baseline, advance)
-    if not _connects(field, rounds[0], baseline):
-        link = "shared opponents" if baseline is None else "a match with the baseline"
+    a_round = matches_in_a_round(owners, format)
+    total = a_round * format.rounds if wanted is None else wanted
+    rounds = {
+        round: a_round if plays_whole_rounds(owners, format) else min(a_round, total - before)
+        for round, before in enumerate(range(0, total, a_round), first_round)
+    }
+    draw = partial(_Draw, names, field, format, key, played, shares)
+    drawing = draw(advance)
+    for round, matches in rounds.items():
+        drawing.fill(round, matches)
+    if played and level:
+        drawing.level(list(rounds))
+
+    if not drawing.is_sound:
+        enough = format.max_matches
+        while not drawing.is_sound:
+            enough += 1 + enough // 20
+            drawing = draw(lambda: None)
+            drawing.fill(first_round, enough)
+        link = "shared opponents" if format.baseline not in names else "a match with the baseline"
         raise UsageError(
             f"max_matches: {format.max_matches} is too few to give each of {field.bots} bots a "
             f"match and link them all through {link}, as ratings need. "
-            f"Raise it to {_enough_matches(field, format, key, baseline)} or more."
+            f"Raise it to {enough} or more."
         )
-
-    sampled = tuple(size for size, sets in quotas.items() if sets < field.count_sets(size))
-    done = _played_sets(field, names, sampled, format.rounds, played if sampled else ())
-    if _kept(rounds, done) < sum(map(len, done)):
-        topped_up = _draw(field, quotas, key, done, baseline, advance)
-        if _kept(topped_up, done) > _kept(rounds, done) and _connects(
-            field, topped_up[0], baseline
-        ):
-            rounds = topped_up
-
-    matches = [
-        (round, seating)
-        for round, sets in enumerate(rounds, first_round)
-        for members in sets
-        for seating in seatings(members, names, round)
-    ]
-    return RoundRobin(sorted(matches), sampled)
+    drawn = Counter(len(seating) for _, seating in drawing.matches)
+    spanned = len({round for round, _ in drawing.matches})
+    whole = {size: spanned * ORDERS[size] * field.count_sets(size) for size in format.table_sizes}
+    sampled = tuple(size for size in sorted(whole) if drawn[size] < whole[size])
+    shares = shares or [1] * field.bots if sampled or format.precision else ()
+    return RoundRobin(sorted(drawing.matches), sampled, tuple(shares))
 
 
-def balance(
-    bots: int,
-    owners: Sequence[str | None],
-    seatings: Iterable[Seating],
-    baseline: int | None = None,
-) -> list[Balance]:
-    """One for each table size that has matches, smallest first. The baseline is not counted."""
-    counted = np.array([bot != baseline for bot in range(bots)], bool)
-    may_meet = Owners(owners).may_meet & np.outer(counted, counted)
-    by_size: defaultdict[int, list[Seating]] = defaultdict(list)
-    for seating in seatings:
-        by_size[len(seating)].append(seating)
-    balances = []
-    for players, tables in sorted(by_size.items()):
-        seats = np.array(tables)
-        shared = np.zeros((bots, bots), np.int64)
-        np.add.at(shared, (seats[:, :, None], seats[:, None, :]), 1)
-        matches, meetings = np.diag(shared)[counted].tolist(), shared[may_meet].tolist()
-        balances.append(
-            Balance(players, len(tables), min(matches), max(matches), min(meetings), max(meetings))
-        )
-    return balances
+class _Draw:
+    """Decides how many matches each round and table size gets. `Sample` picks them."""
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        field: Owners,
+        format: Format,
+        key: bytes,
+        played: Collection[Match],
+        shares: Sequence[int],
+        advance: Callable[[], None],
+    ) -> None:
+        self._names, self._field, self._advance = names, field, advance
+        self._whole = {size: ORDERS[size] * field.count_sets(size) for size in format.table_sizes}
+        self._max_matches = format.max_matches
+        self._baseline = names.index(format.baseline) if format.baseline in names else None
+        stream = RandomStream(key, f"matches after {len(played)}")
+        self._sample = Sample(names, field, stream, shares or [1] * field.bots)
+        self.matches = self._sample.matches
+        self._played: defaultdict[int, list[Seating]] = defaultdict(list)  # by round
+        for round, seating in played:
+            self._sample.add(round, seating)
+            self._played[round].append(seating)
+        self._quotas: Counter[int] = Counter()  # by table size, in all rounds
+        self._baseline_fits = True
+
+    @property
+    def is_sound(self) -> bool:
+        tables = (seating for _, seating in self.matches)
+        return self._baseline_fits and self._field.are_linked_by(tables)
+
+    def fill(self, round: int, matches: int) -> None:
+        quotas, field = _quotas(self._whole, matches), self._field
+        self._quotas.update(quotas)
+        tables = Counter(map(len, self._played[round]))
+        unmet = np.zeros(field.bots, bool)
+        if self._baseline is not None:
+            unmet |= field.may_meet[self._baseline]
+            unmet[[b for at in self._played[round] if self._baseline in at for b in at]] = False
+
+        for size in [size for size, quota in quotas.items() if quota == self._whole[size]]:
+            del quotas[size]
+            unmet[:] = False
+            for members in field.all_sets(size):
+                for seating in seatings(members, self._names, round):
+                    if not quotas or matches >= sum(self._whole.values()):
+                        self.matches.add((round, seating))  # nothing is drawn, so none is counted
+                    elif (round, seating) not in self.matches:
+                        self._sample.add(round, seating)
+                    self._advance()
+
+        everyone, baseline = np.ones(field.bots, bool), np.arange(field.bots) == self._baseline
+        while (short := [size for size in quotas if tables[size] < quotas[size]]) or unmet.any():
+            if not short and not self._played[round] and matches >= self._max_matches:
+                self._baseline_fits = False
+                return
+            size = min(short or quotas, key=lambda size: (tables[size] - quotas[size], size))
+            if unmet.any():
+                unmet[list(self._sample.draw(round, size, baseline, unmet))] = False
+            else:
+                self._sample.draw(round, size, everyone)
+            tables[size] += 1
+            self._advance()
+
+    def level(self, rounds: Sequence[int]) -> None:
+        """Brings every bot up to the mean, or to half as much again as a new sample would give."""
+        field, sample = self._field, self._sample
+        team = field.bots - field.may_meet.sum(axis=1)  # of which one at a time has a seat
+        for size, quota in sorted(self._quotas.items()):
+            left = [] if quota == self._whole[size] * len(rounds) else list(rounds)
+            while left:
+                loads = sample.loads(size)
+                tables = min(loads.sum() // size, quota * ONE_MATCH * 3 // 2)
+                behind = loads + ONE_MATCH <= np.minimum(
+                    tables * size // field.bots, tables // team
+                )
+                if sample.draw(round := left.pop(0), size, behind):
+                    left.append(round)
 
 
 def _check_fillable(field: Owners, sizes: Sequence[int]) -> None:
@@ -147,92 +203,11 @@ def _check_fillable(field: Owners, sizes: Sequence[int]) -> None:
     )
 
 
-def _quotas(field: Owners, sizes: Sequence[int], max_matches: int) -> dict[int, int]:
-    """Sets to a round, by table size: equal shares of the matches, with any surplus passed on."""
-    available = {size: field.count_sets(size) for size in sorted(sizes)}
-    quotas = dict.fromkeys(available, 0)
-    left = max_matches
-    while wanting := [s for s in quotas if quotas[s] < available[s] and ORDERS[s] <= left]:
-        size = min(wanting, key=lambda s: quotas[s] * ORDERS[s])
-        quotas[size] += 1
-        left -= ORDERS[size]
+def _quotas(whole: dict[int, int], matches: int) -> dict[int, int]:
+    """By table size: equal parts of the matches, with what a size has no use for passed on."""
+    quotas: dict[int, int] = {}
+    for size in sorted(whole, key=lambda size: (whole[size], size)):
+        quotas[size] = min(
+            whole[size], (matches - sum(quotas.values())) // (len(whole) - len(quotas))
+        )
     return quotas
-
-
-def _draw(
-    field: Owners,
-    quotas: dict[int, int],
-    key: bytes,
-    played: list[set[BotSet]],
-    baseline: int | None,
-    advance: Callable[[], None] = lambda: None,
-) -> list[_Round]:
-    """A round's sets for each item of `played`."""
-    samplers = {
-        size: Sampler(field, size, RandomStream(key, f"sets of {size}"), baseline)
-        for size in quotas
-    }
-    whole = {size for size, wanted in quotas.items() if wanted == field.count_sets(size)}
-    rounds = []
-    for done in played:
-        sets: _Round = []
-        for size, wanted in quotas.items():
-            if size in whole:
-                sets += field.all_sets(size)
-            elif wanted:
-                unmet = _unmet(field, [*sets, *done], None if whole else baseline)
-                # This size takes its share of them, by the seats that it has beside the baseline.
-                seats = {later: quotas[later] * (later - 1) for later in quotas if later >= size}
-                share = -(-int(unmet.sum()) * seats[size] // sum(seats.values()))
-                of_size = {members for members in done if len(members) == size}
-                islands = Islands(field.bots, sets)
-                sets += samplers[size].draw(wanted, of_size, islands, advance, unmet, share)
-        rounds.append(sets)
-    return rounds
-
-
-def _unmet(field: Owners, sets: _Round, baseline: int | None) -> Mask:
-    """The bots that could meet the baseline, and do so in none of the sets."""
-    if baseline is None:
-        return np.zeros(field.bots, bool)
-    unmet: Mask = field.may_meet[baseline].copy()
-    unmet[[bot for members in sets if baseline in members for bot in members]] = False
-    return unmet
-
-
-def _connects(field: Owners, sets: _Round, baseline: int | None) -> bool:
-    return Islands(field.bots, sets).count == 1 and not _unmet(field, sets, baseline).any()
-
-
-def _enough_matches(field: Owners, format: Format, key: bytes, baseline: int | None) -> int:
-    """A `max_matches` that connects the field, and is not much more than it takes."""
-    matches = format.max_matches
-    while True:
-        matches += 1 + matches // 20
-        quotas = _quotas(field, format.table_sizes, matches)
-        if sum(sets * (size - 1) for size, sets in quotas.items()) >= field.bots - 1:
-            (first,) = _draw(field, quotas, key, [set()], baseline)
-            if _connects(field, first, baseline):
-                return matches
-
-
-def _played_sets(
-    field: Owners,
-    names: Sequence[str],
-    sizes: Collection[int],
-    rounds: int,
-    played: Iterable[tuple[int, frozenset[str]]],
-) -> list[set[BotSet]]:
-    """By round, those of the played sets that could be in this schedule's sample."""
-    index = {name: bot for bot, name in enumerate(names)}
-    usable: list[set[BotSet]] = [set() for _ in range(rounds)]
-    for round, members in played:
-        if round < rounds and len(members) in sizes and all(name in index for name in members):
-            bots = tuple(sorted(index[name] for name in members))
-            if field.allows(bots):
-                usable[round].add(bots)
-    return usable
-
-
-def _kept(rounds: list[_Round], played: list[set[BotSet]]) -> int:
-    return sum(len(done.intersection(sets)) for sets, done in zip(rounds, played, strict=True))

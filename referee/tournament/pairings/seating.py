@@ -6,6 +6,7 @@ each distance equally often.
 
 import hashlib
 from collections.abc import Sequence
+from functools import cache
 from itertools import permutations
 
 ORDERS = {3: 2, 4: 6, 5: 4}  # matches to a set, by table size
@@ -29,12 +30,22 @@ def seatings(members: Sequence[int], names: Sequence[str], round: int) -> list[S
     first_turn = int.from_bytes(hashlib.sha256(label).digest()[:4]) + round
     return [
         tuple(members[order[(seat + turn) % players]] for seat in range(players))
-        for turn, order in enumerate(_orders(players, round), first_turn)
+        for turn, order in enumerate(_orders(players, round % len(_FIVE_CIRCLES)), first_turn)
     ]
 
 
-def _orders(players: int, round: int) -> list[tuple[int, ...]]:
+def seating_of(circle: Sequence[int], names: Sequence[str], round: int) -> Seating:
+    """The round's match in which these bots follow each other so. Empty if it has none."""
+    members = sorted(circle)
+    first = circle.index(members[0])
+    order = tuple(map(members.index, [*circle[first:], *circle[:first]]))
+    orders = _orders(len(circle), round % len(_FIVE_CIRCLES))
+    return seatings(members, names, round)[orders.index(order)] if order in orders else ()
+
+
+@cache
+def _orders(players: int, family: int) -> list[tuple[int, ...]]:
     if players < 5:
         return [(0, *rest) for rest in permutations(range(1, players))]
-    circle = _FIVE_CIRCLES[round % len(_FIVE_CIRCLES)]
+    circle = _FIVE_CIRCLES[family]
     return [tuple(circle[seat * step % 5] for seat in range(5)) for step in (1, 2, 3, 4)]

@@ -16,7 +16,9 @@ def simulated(bots, max_matches=5000):
     names = [f"{bot:02}" for bot in range(bots)]
     planned = round_robin(names, [None] * bots, format, b"key")
     world = World(bots, Effects(), np.random.default_rng(2))
-    return world.play([seats for _, seats in order_of_play(names, planned.matches, b"key")], format)
+    return world.play(
+        [seats for _, seats in order_of_play(len(names), planned.matches, b"key")], format
+    )
 
 
 def test_intervals_of_a_sample_cover_the_truth_as_often_as_they_say():

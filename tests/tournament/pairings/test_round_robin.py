@@ -2,45 +2,44 @@ import random
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import combinations, groupby
+from itertools import combinations, groupby, permutations
 
 import pytest
 
 from referee.errors import UsageError
 from referee.results.plan import Format
 from referee.tournament.pairings.order import order_of_play
-from referee.tournament.pairings.round_robin import Balance, balance, fillable_sizes, round_robin
-
-ORDERS = {3: 2, 4: 6, 5: 4}
+from referee.tournament.pairings.round_robin import fillable_sizes, round_robin
+from referee.tournament.pairings.seating import ORDERS, seatings
 
 
 def field(bots):
     return [f"bot{bot:03}" for bot in range(bots)]
 
 
-def plan(names, owners=None, sizes=(3, 4, 5), rounds=1, most=5000, key=b"key", played=()):
-    owners = owners or [None] * len(names)
-    planned = round_robin(names, owners, Format(sizes, 30, rounds, most), key, played)
-    return replace(planned, matches=list(order_of_play(names, planned.matches, key)))
+def plan(
+    names, owners=None, sizes=(3, 4, 5), rounds=1, most=5000, key=b"key", played=(), base=None
+):
+    """`played` has names. Those matches that the field no longer allows are left out."""
+    format = Format(sizes, 30, rounds, most, base)
+    kept = [(at, tuple(map(names.index, bots))) for at, bots in played if set(bots) <= set(names)]
+    planned = round_robin(names, owners or [None] * len(names), format, key, kept)
+    return replace(planned, matches=list(order_of_play(len(names), planned.matches, key)))
 
 
 def named(planned, names):
     return [(round, tuple(names[bot] for bot in seats)) for round, seats in planned.matches]
 
 
-def sets_of(matches):
-    return {(round, frozenset(seats)) for round, seats in matches}
+def spread(counts, keys):
+    found = [counts[key] for key in keys]
+    return max(found) - min(found)
 
 
-def balances(planned, bots, owners=None):
-    return balance(bots, owners or [None] * bots, [seats for _, seats in planned.matches])
-
-
-def assert_balanced(planned, bots, owners=None):
-    for size in balances(planned, bots, owners):
-        assert size.most_matches - size.fewest_matches <= ORDERS[size.players]
-    times = Counter((round, frozenset(seats)) for round, seats in planned.matches)
-    assert all(matches == ORDERS[len(members)] for (_, members), matches in times.items())
+def assert_balanced(planned, bots, but=None, within=ORDERS):
+    for size in {len(seats) for _, seats in planned.matches}:
+        loads = Counter(bot for _, seats in planned.matches if len(seats) == size for bot in seats)
+        assert spread(loads, set(range(bots)) - {but}) <= within[size]
 
 
 @pytest.mark.parametrize(("bots", "matches"), [(6, 154), (11, 4158)])
@@ -83,12 +82,17 @@ def test_a_late_entry_leaves_the_other_matches_of_a_round_robin_alone():
     assert others == set(named(plan(fewer, rounds=2), fewer))
 
 
-def test_a_round_robin_ignores_what_was_played():
-    names = field(6)
-    assert plan(names, played=sets_of(named(plan(names), names)[100:])) == plan(names)
+def test_a_sample_grows_into_the_complete_round_robin():
+    names = field(7)
+    sample = named(plan(names, rounds=2, most=100), names)
+    assert plan(names, rounds=2, played=sample) == plan(names, rounds=2)
 
 
-@pytest.mark.parametrize(("bots", "most"), [(9, 5000), (40, 1000)])
+def test_a_sample_can_have_all_matches_but_one():
+    assert len(set(plan(field(7), most=363).matches)) == 363
+
+
+@pytest.mark.parametrize(("bots", "most"), [(9, 5000), (40, 600)])
 def test_the_order_of_play_is_near_balance_wherever_it_stops(bots, most):
     matches = plan(field(bots), rounds=2, most=most).matches
     assert [round for round, _ in matches] == sorted(round for round, _ in matches)
@@ -105,96 +109,89 @@ def test_the_order_of_play_is_near_balance_wherever_it_stops(bots, most):
             assert abs(so_far[players] - totals[players] * done / len(runs)) < 2
 
 
-def test_a_large_field_is_sampled_evenly_and_a_late_entry_keeps_nearly_all_of_it():
-    names = field(200)
-    planned = plan(names)
-    assert planned.sampled == (3, 4, 5)
-    assert balances(planned, 200) == [
-        Balance(3, 1668, 24, 26, 0, 2),
-        Balance(4, 1668, 30, 36, 0, 6),
-        Balance(5, 1664, 40, 44, 0, 4),
-    ]
-    played = sets_of(named(planned, names))
-    more = sorted([*names, "bot050-late"])
-    topped_up = plan(more, played=played)
-    assert_balanced(topped_up, 201)
-    new = sets_of(named(topped_up, more)) - played
-    assert all("bot050-late" in members for _, members in new)
-
-
-def test_a_withdrawal_keeps_nearly_all_of_the_others_sets():
-    names = field(60)
-    played = sets_of(named(plan(names, most=600), names))
-    topped_up = plan(names[1:], most=600, played=played)
-    assert_balanced(topped_up, 59)
-    usable = {(round, members) for round, members in played if names[0] not in members}
-    assert len(usable & sets_of(named(topped_up, names[1:]))) >= 0.95 * len(usable)
-
-
-def test_a_smaller_sample_is_taken_from_the_played_sets():
-    names = field(9)
-    played = sets_of(named(plan(names, most=400), names))
-    smaller = plan(names, most=120, played=played)
-    assert_balanced(smaller, 9)
-    assert sets_of(named(smaller, names)) <= played
-
-
-def test_resuming_a_sample_does_not_change_it():
-    names = field(30)
-    planned = plan(names, rounds=2, most=150)
-    for stop in (1, 70, 200, 300):
-        assert (
-            plan(names, rounds=2, most=150, played=sets_of(named(planned, names)[:stop])) == planned
-        )
+def test_a_sample_evens_out_who_follows_and_who_meets_whom():
+    tables = [seats for _, seats in plan(field(20), most=380).matches]
+    follows = Counter((seats[at - 1], seats[at]) for seats in tables for at in range(len(seats)))
+    meets = Counter(pair for seats in tables for pair in permutations(seats, 2))
+    # Tables drawn by lot would have spreads of about 11 and 20.
+    assert spread(follows, permutations(range(20), 2)) <= 3
+    assert spread(meets, permutations(range(20), 2)) <= 5
+    assert len({frozenset(seats) for seats in tables}) > 350
 
 
 def test_a_size_with_few_sets_passes_on_its_surplus():
     planned = plan(field(9), most=800)
     assert planned.sampled == (4, 5)
-    assert [size.matches for size in balances(planned, 9)] == [168, 318, 312]
+    assert Counter(len(seats) for _, seats in planned.matches) == {3: 168, 4: 316, 5: 316}
 
 
-def test_later_rounds_even_out_the_meetings():
-    [size] = balances(plan(field(25), sizes=(3,), rounds=4, most=70), 25)
-    assert (size.fewest_meetings, size.most_meetings) == (2, 4)
+def test_a_lower_max_matches_drops_nothing():
+    names = field(9)
+    played = named(plan(names, most=400), names)
+    assert sorted(named(plan(names, most=120, played=played), names)) == sorted(played)
 
 
 def test_the_key_alone_decides_a_sample():
+    """Stored finals are verified by drawing them again."""
     matches = plan(field(12), most=24).matches
     assert [seats for _, seats in matches[::6]] == [
-        (1, 3, 9),
-        (0, 2, 10),
-        (0, 10, 2, 7),
-        (4, 6, 7, 8, 3),
+        (1, 6, 8, 0),
+        (4, 7, 3, 5, 0),
+        (5, 1, 3, 9, 2),
+        (4, 11, 2, 0),
     ]
     assert plan(field(12), most=24, key=b"other").matches != matches
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_any_sample_is_balanced_and_keeps_owners_apart(seed):
+def test_a_season_of_late_entries_and_withdrawals(seed):
     rng = random.Random(seed)
-    bots = rng.randint(15, 30)
-    owners = [rng.choice([None, f"owner{bot // 3}"]) for bot in range(bots)]
-    names = field(bots)
-    played = {(0, frozenset(rng.sample(names, rng.randint(3, 5)))) for _ in range(seed * 10)}
-    most = rng.randint(60, 200)
-    planned = plan(names, owners, rounds=rng.randint(1, 2), most=most, played=played)
-    assert_balanced(planned, bots, owners)
-    assert most - 2 < sum(round == 0 for round, _ in planned.matches) <= most
-    for _, seats in planned.matches:
-        assert all(owners[a] is None or owners[a] != owners[b] for a, b in combinations(seats, 2))
+    everyone = field(34)
+    owner = {name: rng.choice([None, f"owner{at // 3}"]) for at, name in enumerate(everyone)}
+    names, played = sorted(rng.sample(everyone, rng.randint(15, 28))), []
+    rounds, most, base = rng.randint(1, 2), rng.randint(60, 150), rng.choice([None, names[3]])
+    for week in range(3):
+        owners = [owner[name] for name in names]
+        planned = plan(names, owners, rounds=rounds, most=most, played=played, base=base)
+        matches = named(planned, names)
+        assert len(set(matches)) == len(matches) >= rounds * most
+        assert len(matches) <= rounds * most * (1.4 if week else 1)
+        assert {match for match in played if set(match[1]) <= set(names)} <= set(matches)
+        within = dict.fromkeys(ORDERS, rounds * most // 25 + 2) if week else ORDERS
+        assert_balanced(planned, len(names), base and names.index(base), within)
+        for round, seats in planned.matches:
+            assert seats in seatings(sorted(seats), names, round)
+            assert all(not owners[a] or owners[a] != owners[b] for a, b in combinations(seats, 2))
+        for round in range(rounds if base else 0):
+            met = {bot for at, bots in matches if at == round and base in bots for bot in bots}
+            assert all(owner[bot] and owner[bot] == owner[base] for bot in set(names) - met)
+
+        played = matches[: rng.choice([len(matches), len(matches) // 2])]
+        gone = rng.sample([name for name in names if name != base], rng.randint(0, 2))
+        late = rng.sample([name for name in everyone if name not in names], rng.randint(0, 2))
+        names = sorted({*names, *late} - {*gone})
+
+
+def test_a_late_entry_plays_every_new_match_and_meets_everyone():
+    names = field(30)
+    played = named(plan(names, most=240), names)
+    more = sorted([*names, "bot010-late"])
+    news = set(named(plan(more, most=240, played=played), more)) - set(played)
+    assert all("bot010-late" in bots for _, bots in news)
+    assert 30 <= len(news) <= 37
+    assert {bot for _, bots in news for bot in bots} == set(more)
 
 
 def test_balance_holds_when_every_owner_is_needed_at_every_table():
-    owners = [f"owner{bot % 5}" for bot in range(15)]
-    assert_balanced(plan(field(15), owners, most=477), 15, owners)
+    assert_balanced(plan(field(15), [f"owner{bot % 5}" for bot in range(15)], most=477), 15)
 
 
-def test_owners_come_before_balance():
-    owners = ["ann"] * 196 + [None] * 4
-    planned = plan(field(200), owners, sizes=(5,))
-    assert planned.sampled == ()
-    assert balances(planned, 200, owners) == [Balance(5, 784, 4, 784, 4, 784)]
+def test_owners_come_before_balance_and_add_no_matches():
+    names, owners = field(40), ["ann"] * 36 + [None] * 4
+    planned = plan(names, owners, most=300)
+    assert len(planned.matches) == 300
+    assert all(sum(bot < 36 for bot in seats) <= 1 for _, seats in planned.matches)
+    assert plan(names, owners, most=300, played=named(planned, names)) == planned
 
 
 def test_fillable_sizes():
@@ -216,7 +213,7 @@ def test_a_table_that_cannot_be_filled_is_refused(owners, sizes, message):
         plan(field(len(owners)), owners, sizes)
 
 
-@pytest.mark.parametrize(("sizes", "most"), [((3, 4, 5), 1), ((3, 4, 5), 30), ((3,), 20)])
+@pytest.mark.parametrize(("sizes", "most"), [((3, 4, 5), 1), ((3, 4, 5), 9), ((3,), 14)])
 def test_too_few_matches_are_refused_with_a_number_that_will_do(sizes, most):
     with pytest.raises(UsageError, match=f"max_matches: {most} is too few") as refusal:
         plan(field(30), sizes=sizes, most=most)
@@ -230,31 +227,9 @@ def test_too_few_matches_are_refused_with_a_number_that_will_do(sizes, most):
     assert len(reached) == 30
 
 
-def with_baseline(names, most, owners=None, rounds=1, played=()):
-    format = Format((3, 4, 5), 30, rounds, most, "bot007")
-    planned = round_robin(names, owners or [None] * len(names), format, b"key", played)
-    for round in range(rounds):
-        tables = [seats for of, seats in planned.matches if of == round and 7 in seats]
-        met = {bot for seats in tables for bot in seats}
-        assert all(owners and owners[bot] == owners[7] for bot in set(range(len(names))) - met)
-    return planned
-
-
-@pytest.mark.parametrize(("bots", "most", "rounds"), [(12, 100, 1), (30, 150, 3), (60, 400, 1)])
-def test_in_a_sample_every_bot_meets_the_baseline_and_the_others_play_alike(bots, most, rounds):
-    planned = with_baseline(field(bots), most, rounds=rounds)
-    found = balance(bots, [None] * bots, [seats for _, seats in planned.matches], baseline=7)
-    assert [size.even for size in found] == [True] * 3
-
-
-def test_a_late_entry_meets_the_baseline_and_most_sets_are_kept():
-    before = sets_of(named(with_baseline(field(40), 300), field(40)))
-    after = sets_of(named(with_baseline(field(41), 300, played=before), field(41)))
-    assert len(before & after) > 0.85 * len(before)
-
-
 def test_a_sample_too_small_to_meet_the_baseline_names_one_that_will_do():
     owners = [f"team{bot // 4}" for bot in range(40)]
     with pytest.raises(UsageError, match="a match with the baseline") as caught:
-        with_baseline(field(40), 20, owners)
-    with_baseline(field(40), int(re.search(r"Raise it to (\d+)", str(caught.value))[1]), owners)
+        plan(field(40), owners, most=10, base="bot007")
+    enough = int(re.search(r"Raise it to (\d+)", str(caught.value))[1])
+    assert len(plan(field(40), owners, most=enough, base="bot007").matches) == enough

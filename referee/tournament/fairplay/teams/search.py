@@ -173,6 +173,7 @@ def _too_few_games(results: Results) -> str | None:
     if not short:
         return None
     more = "Raise `max_matches` or `rounds`" if plan.sampled else "Raise `rounds`"
+    more = "Lower `precision`, or take it out," if plan.precise else more
     return (
         f"There are too few games to tell for {short:,} of the {count(len(pairs), 'pair')} of "
         f"bots: a pair must share {ENOUGH_MATCHES} matches and {ENOUGH_GAMES} games, or a team can "

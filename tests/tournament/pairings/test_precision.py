@@ -1,0 +1,50 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from benchmarks.simulation import Effects, World, play_to_precision
+from referee.results.plan import Format
+from referee.tournament.pairings.precision import Batches
+
+
+def batches(bots, precision, rounds=1, most=5000, baseline=None):
+    format = Format((3, 4, 5), 30, rounds, most, baseline, precision=precision)
+    return Batches([f"bot{bot:02}" for bot in range(bots)], [None] * bots, format, b"key")
+
+
+def play(batches):
+    world = World(len(batches.names), Effects(), np.random.default_rng(0))
+    return play_to_precision(world, batches)
+
+
+@pytest.mark.parametrize("bots", [10, 20])
+def test_a_sample_stops_soon_after_every_interval_is_narrow_enough(bots):
+    drawn, rows = play(batches(bots, 25))
+    assert 20 < max(row.margin for row in rows) <= 25
+    assert len(drawn.matches) < 30 * bots
+
+
+def test_it_ends_with_max_matches_and_rounds():
+    drawn, rows = play(batches(12, 2, rounds=2, most=70))
+    assert Counter(round for round, _ in drawn.matches) == {0: 70, 1: 70}
+    assert min(row.margin for row in rows) > 2
+
+
+def test_a_small_field_plays_whole_rounds_and_a_late_entry_all_of_them():
+    drawn, _ = play(batches(5, 12, rounds=50))
+    rounds = Counter(round for round, _ in drawn.matches)
+    assert 1 < len(rounds) < 10 and set(rounds.values()) == {54} and not drawn.sampled
+    assert len(batches(6, 12, rounds=50).first(drawn.matches).matches) == 154 * len(rounds)
+
+
+@pytest.mark.parametrize("baseline", [None, "bot09"])
+def test_a_wide_bot_gets_more_matches_and_so_does_the_baseline(baseline):
+    field = batches(20, 25, baseline=baseline)
+    drawn = first = field.first()
+    for _ in range(2):
+        drawn, in_all = field.after(drawn, [80 if bot == 4 else 30 for bot in range(20)])
+    assert set(first.matches) < set(drawn.matches) and in_all > len(drawn.matches)
+    loads = Counter(bot for _, seats in drawn.matches for bot in seats)
+    needy = {4, 9} if baseline else {4}
+    assert min(loads[bot] for bot in needy) > 1.6 * max(loads[bot] for bot in loads.keys() - needy)
