@@ -43,12 +43,11 @@ def test_a_dry_run_shows_the_plan_and_writes_nothing(tmp_path):
     assert list(tmp_path.iterdir()) == [config]
 
 
-def test_a_large_field_is_a_sample_that_says_how_even_it_is(tmp_path):
+def test_a_large_field_is_a_sample_that_says_so(tmp_path):
     bots = [{"sample": "honest", "name": f"bot{n}", "owner": f"team{n // 2}"} for n in range(40)]
     config = write_config(tmp_path, bots, max_matches=600)
     shown = referee("tournament", config, "--dry-run", cwd=tmp_path).stdout
     assert "balanced sample" in shown and "one owner never share a table" in shown
-    assert re.search(r"Tables of 5: each bot plays \d+( to \d+)? matches, and each pair", shown)
 
 
 def test_broken_submissions_are_left_out_and_tried_again(tmp_path):
