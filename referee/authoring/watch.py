@@ -105,7 +105,7 @@ class WatchedMatch:
                     result = teller.play(spec, self._runner.builder)
                     if store:
                         store.add_match(run, match.round, bots, result)
-                self._take_in(match, spec, bots, result)
+                self._take_in(match, spec, bots, result, quiet)
         if not rotate:
             self.logs = {seat: text for seat, text in enumerate(result.logs) if text}
         if reused := sum(match.name in earlier for match in plan.matches):
@@ -128,7 +128,12 @@ class WatchedMatch:
         }
 
     def _take_in(
-        self, match: PlannedMatch, spec: MatchSpec, bots: list[Bot], result: MatchResult
+        self,
+        match: PlannedMatch,
+        spec: MatchSpec,
+        bots: list[Bot],
+        result: MatchResult,
+        quiet: bool,
     ) -> None:
         records, names = result.games(), [bot.name for bot in bots]
         for number, record in enumerate(records):
@@ -138,6 +143,8 @@ class WatchedMatch:
                     lines = [sent.line for sent in transcript(spec, records, fault.seat, number)]
                     found = reproduce(bot, lines, fault, self._runner.builder, spec.limits)
                     self.reproductions[bot.name] = found
+                    if quiet:  # otherwise the story has told of it
+                        self._contest.display.warn(f"{bot.name}, {fault.kind}: {fault.message}")
 
 
 class _Teller:

@@ -57,6 +57,7 @@ def test_match_saves_the_input_of_an_archive_and_tells_where_python_crashed(vari
     archive = shutil.make_archive(tmp_path / "mine", "zip", bot)
     table = archive, "sample:honest", "sample:honest"
     said = referee("match", *table, "--games", 4, "--seed", 1, "--quiet").stderr.splitlines()
+    assert any("mine, crash: It was killed by SIGSEGV" in line for line in said)
     assert f"  main at bot.py:{line_of(bot / 'bot.py', crash)}" in said
     done = shell(next(line for line in said if line.startswith("  (cd ")))
     assert done.returncode != 0 and len(done.stdout.splitlines()) == 70
