@@ -43,6 +43,8 @@ def test_it_names_the_leak_first_with_moves_that_show_it(results):
 
     example = first["examples"][0]
     assert example["game"] in referee(*shlex.split(example["replay"])[1:]).stdout
+    asked = json.loads(referee(*shlex.split(example["rerun"])[1:]).stdout.splitlines()[-1])
+    assert asked["hand"] == games[example["game"]]["moves"][example["move"]]["cards"]
     said = referee("review", results, "--bot", "leaky").stdout
     assert f"1. {first['sentence']}\n   It costs {first['cost']:.3f}" in said
     assert example["rerun"] in said
@@ -68,6 +70,7 @@ def test_feedback_has_its_authors_findings_and_opens_their_moves(results, tmp_pa
         assert example["game"] in page.url
 
 
+@pytest.mark.slow
 def test_processes_give_the_same_reviews(results, monkeypatch):
     monkeypatch.setattr(many, "_FEW_GAMES", 0)
     with Store(results) as store:
