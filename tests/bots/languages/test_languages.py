@@ -265,7 +265,8 @@ def test_every_language_is_played_here_or_as_a_template():
 
 @pytest.mark.skipif(not shutil.which("dotnet"), reason="Debian has no .NET SDK")
 def test_a_dotnet_project_plays_and_landlock_says_that_it_cannot_host_it(tmp_path):
-    files = CSHARP | {"Bot/Bot.csproj": '<Project Sdk="Microsoft.NET.Sdk"/>'}
+    usings = "<PropertyGroup><ImplicitUsings>enable</ImplicitUsings></PropertyGroup>"
+    files = CSHARP | {"Bot/Bot.csproj": f'<Project Sdk="Microsoft.NET.Sdk">{usings}</Project>'}
     files["Bot/Modern.cs"] = "record Card(List<int> Seen, System.Text.Json.JsonElement Raw);"
     builds = builder("bubblewrap")
     bot = entered(builds, tmp_path, files)
