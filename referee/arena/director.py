@@ -7,6 +7,8 @@ from functools import partial
 from time import sleep
 from typing import NoReturn
 
+from msgspec import structs
+
 from referee.arena import plans
 from referee.arena.enrolment import take_config
 from referee.arena.ladder import Ladder
@@ -16,9 +18,11 @@ from referee.arena.scores import PlayStatus, Scoreboard
 from referee.arena.uploads import Uploads
 from referee.display import Display
 from referee.errors import RefereeError
+from referee.results.plan import Plan
 from referee.results.results import Results
 from referee.results.store.writer import WritableStore
-from referee.text import count
+from referee.text import count, listing
+from referee.tournament.closing import is_disqualified, with_disqualified
 from referee.tournament.config.settings import Config
 from referee.tournament.contest import Contest, Machines
 from referee.tournament.history import History
@@ -125,14 +129,34 @@ class Director:
     # The final
 
     def _play_final(self) -> NoReturn:
-        """And play it anew for the rest, if the organiser disqualifies someone afterwards."""
-        if self._store.plan(self._store.runs()).conditions.seed != self._final_seed:
+        """Once it is over, nothing is played again: a disqualification only amends its result."""
+        store, settings = self._store, self._register.settings()
+        latest = store.plan(store.runs())
+        if latest.conditions.seed != self._final_seed:
             self._register.change(final_field=None)  # another command has added a run since
+        elif settings.final_field is not None and latest.kind != "final" and not latest.closed:
+            store.amend_plan(structs.replace(latest, kind="final"))  # format 2 had no kinds
         while True:
             settings, field = self._register.settings(), self._uploads.field()
             if field != settings.final_field and not settings.paused:
-                self._run_final(field)
+                plan = store.plan(store.runs())
+                if plan.conditions.seed == self._final_seed and plan.is_closed(store.played()):
+                    self._amend(plan, field)
+                else:
+                    self._run_final(field)
             sleep(_POLL_SECONDS)
+
+    def _amend(self, plan: Plan, field: dict[str, str]) -> None:
+        amended = with_disqualified(plan, list(filter(is_disqualified, self._uploads.absent())))
+        if amended.disqualified != plan.disqualified:
+            self._store.add_plan(amended)
+            digest = Results(self._store).digest()
+            self._display.say(f"The final's result has been amended. Results digest: {digest}")
+        if unseated := sorted(field.keys() - {bot.name for bot in plan.bots}):
+            self._display.warn(
+                f"The final is over, so {listing(unseated)} can enter only by appeal."
+            )
+        self._register.change(final_field=field)
 
     def _run_final(self, field: dict[str, str]) -> None:
         config = self._config

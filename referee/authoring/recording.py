@@ -62,7 +62,8 @@ class Recording:
         return sum(not fault or fault.kind != "retired" for fault in faults) - 1
 
     def stored_bot(self, sources: SourceStore) -> Bot:
-        bot = self.results.plan.bots[self.game.match.seats[self.seat]]
+        bot = self.spec.seats[self.seat]
+        assert bot
         if digest := bot.program.source:
             archive = self.results.store.source(digest)
             # The build cache trusts digests, and a results folder may be anyone's.

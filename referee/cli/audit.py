@@ -83,21 +83,22 @@ def verify(
     with open_results(path, run) as results:
         with display.progress("Verifying", len(results.played), "match") as advance:
             audit = auditing.verify(results, advance)
-        found = results.digest()
+        found, at_close = results.digest(), results.digest_at_close()
     audit.plan = results.plan  # with real names
-    _conclude(audit, found, seed_hash, digest, reveal_seed, (results.run, results.runs))
+    _conclude(audit, found, seed_hash, digest, reveal_seed, at_close, (results.run, results.runs))
     if reveal_seed:
         note_revealed(path, results.plan.conditions, display)
 
 
 def _verify_bundle(path: Path, seed_hash: str | None, digest: str | None, seed: bool) -> None:
     from referee.cli.console import ConsoleDisplay
+    from referee.results.public_plan import digest_at_close
     from referee.tournament.audit.bundle import Bundle
     from referee.tournament.audit.verify_bundle import verify_bundle
 
     display = ConsoleDisplay()
     with Bundle(path) as opened:
-        played = sum(bool(match.hash) for match in opened.public.matches)
+        played = sum(bool(match.hash) for match in opened.public.all_matches)
         with display.progress("Verifying", played, "match") as advance:
             audit = verify_bundle(opened, advance)
     older = opened.format_1_digest
@@ -107,6 +108,7 @@ def _verify_bundle(path: Path, seed_hash: str | None, digest: str | None, seed: 
         seed_hash,
         digest,
         seed,
+        digest_at_close(opened.public) if opened.plan.closed else None,
     )
     if older:
         print(f"Bundle digest: {opened.digest}")
@@ -125,6 +127,7 @@ def _conclude(
     seed_hash: str | None,
     digest: str | None,
     reveal_seed: bool,
+    at_close: str | None,
     run_of: tuple[int, int] = (1, 1),
 ) -> None:
     from referee.cli.output import print_leaderboard, print_lines
@@ -133,7 +136,7 @@ def _conclude(
     conditions = audit.plan.conditions
     hashes = {"Seed hash": conditions.seed_hash, "Results digest": found}
     for (title, value), published in zip(hashes.items(), (seed_hash, digest), strict=True):
-        if published is not None and published != value:
+        if published is not None and published != value and (published, value) != (at_close, found):
             slip = (
                 "" if re.fullmatch("[0-9a-f]{64}", published) else ", which should be 64 hex digits"
             )
@@ -143,12 +146,20 @@ def _conclude(
         print_lines(map(one_line, [*audit.problems, verdict]))
         raise typer.Exit(1)
 
-    board = Leaderboard.of(audit.plan, audit.outcomes(), final=audit.outcomes(final=True))
+    board = Leaderboard.of(
+        audit.plan, audit.outcomes(), final=audit.outcomes(final=True), appeals=audit.appeals()
+    )
     print_leaderboard(replace(board, run=run_of[0], runs=run_of[1]), BoardFormat.table)
     print(f"\nVerified {count(board.games, 'game')}: deals, moves, places and the standings above.")
     if reveal_seed:
         hashes = {"Seed": one_line(conditions.seed)} | hashes
+    if at_close:
+        hashes["Digest at the close"] = at_close
     print_lines(f"{title}: {value}" for title, value in hashes.items())
+    if at_close and digest == at_close:
+        print(
+            "The published digest is that of the close. It does not cover what was amended since."
+        )
 
 
 COMMANDS = (bundle, verify)

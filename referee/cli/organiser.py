@@ -1,6 +1,7 @@
 """Commands for running a tournament."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Annotated
@@ -54,6 +55,15 @@ def tournament(
     new_seed: Annotated[
         bool, typer.Option("--new-seed", help="Draw another seed, and play all matches on it.")
     ] = False,
+    appeal: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="BOT", help="After the final, rate this mended bot and move no other."
+        ),
+    ] = None,
+    reopen: Annotated[
+        bool, typer.Option("--reopen", help="After the final, play on as a new run.")
+    ] = False,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Play what is not yet played, then print the leaderboard."""
@@ -69,9 +79,9 @@ def tournament(
         raise UsageError(f"--for: {error}") from None
     if workers and scheduler:
         raise UsageError("--workers is for this machine. A cluster plays on all of its workers.")
-    config = load_config(config_path)
+    config = load_config(config_path, whole_field=not appeal)
     machines = Machines(sandbox and sandbox.value, workers, scheduler)
-    chosen = RunOptions(redo or (), started + seconds, new_seed)
+    chosen = RunOptions(redo or (), started + seconds, new_seed, appeal or (), reopen)
     folder = out or Path("results", config_path.stem)
     (_show_plan if dry_run else _play)(config, folder, machines, chosen, format)
 
@@ -106,7 +116,7 @@ def _play(
         raise typer.Exit(130) from None
 
     display.say("")
-    print_leaderboard(board, format)
+    print_leaderboard(replace(board, reasons_told=format is BoardFormat.table), format)
     display.say("")
     where = system.quote(folder)
     if not board.complete:

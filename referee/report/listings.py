@@ -6,6 +6,7 @@ from referee.report.narration import describe_fault
 from referee.results.results import Results, StoredGame
 from referee.results.store.reader import Store
 from referee.text import count, one_line
+from referee.tournament.amendments import describe_amendments
 from referee.tournament.plan_summary import describe_changes
 from referee.valepaska.words.narration import finishing_order
 
@@ -20,7 +21,11 @@ def list_runs(store: Store) -> Iterator[str]:
             f"{played:,} of {count(len(plan.matches), 'match')} played"
             + (", with the final" if plan.finals and not plan.awaits_final else "")
         )
-        if before:
+        if plan.closed:
+            yield from (
+                f"   {title}: {one_line(text)}" for title, text in describe_amendments(plan)
+            )
+        elif before:
             yield from (f"   {one_line(line)}" for line in describe_changes(before, plan))
         yield from (f"   {written}  {one_line(text)}" for written, text in store.host_notes(run))
         before = plan
@@ -55,7 +60,7 @@ def _summary(game: StoredGame) -> str:
     record = game.record
     remarks = [f"{game.bots[fault.seat]}: {fault.kind}" for fault in record.faults]
     remarks += ["stalled"] if record.stalled else []
-    remarks += ["final"] if game.match.in_final else []
+    remarks += ["final"] * game.match.in_final + ["appeal"] * bool(game.match.appeal)
     order = finishing_order(record.places, game.bots)
     return one_line(
         f"{game.id:19}  {len(record.moves):4} moves  {order}"

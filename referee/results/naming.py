@@ -71,6 +71,7 @@ def deal_key(conditions: Conditions, games: int, round: int, seats: Sequence[Bot
 
 
 def spec_of(plan: Plan, match: PlannedMatch) -> MatchSpec:
+    plan = plan.as_played(match.round)
     conditions = plan.conditions
     seats = tuple(plan.bots[index] for index in match.seats)
     games = plan.format.games_at(len(seats))

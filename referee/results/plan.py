@@ -1,6 +1,7 @@
 """What a run set out to play. It is stored before the first match, and again with its final."""
 
 import hashlib
+from collections.abc import Container
 from typing import Literal
 
 from msgspec import Struct
@@ -16,6 +17,8 @@ Scoring = Literal["places", "loser"]
 
 # The final's rounds are numbered from here, so its names and deals are never the round robin's.
 FIRST_FINAL_ROUND = 1_000_000
+# Each appeal has as many rounds again after those, and one match in each.
+_ROUNDS_OF_A_STAGE = FIRST_FINAL_ROUND
 
 
 class Conditions(Struct, frozen=True):
@@ -82,6 +85,20 @@ class Finals(Struct, frozen=True):
     fillers: tuple[int, ...] = ()  # the next best, who make up its tables and are not ranked there
 
 
+class Appeal(Struct, frozen=True):
+    """A mended bot's matches against the closed field."""
+
+    bot: int  # an index into the plan's bots
+    number: int  # from 1, among all appeals against this result
+    seed: str
+    absent: tuple[int, ...]  # the bots that were disqualified by then, and do not sit
+    times: int  # how often this entrant has appealed. Only the last counts
+
+    @property
+    def first_round(self) -> int:
+        return (self.number + 1) * _ROUNDS_OF_A_STAGE
+
+
 class Kept(Struct, frozen=True):
     """Why an entry plays on with an earlier version."""
 
@@ -104,7 +121,16 @@ class PlannedMatch(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def in_final(self) -> bool:
-        return self.round >= FIRST_FINAL_ROUND
+        return self.round // _ROUNDS_OF_A_STAGE == 1
+
+    @property
+    def appeal(self) -> int:
+        """The number of the appeal that it is part of, or 0."""
+        return _appeal_in(self.round)
+
+
+def _appeal_in(round: int) -> int:
+    return max(0, round // _ROUNDS_OF_A_STAGE - 1)
 
 
 def place_in_plan(match: PlannedMatch) -> tuple[int, tuple[int, ...]]:
@@ -141,6 +167,11 @@ class Plan(Struct, frozen=True):
     # without `precision`, and for the samples of formats 1 and 2, which are of whole sets.
     shares: tuple[int, ...] = ()
     precise: bool | None = None  # once no batch is to come: whether `precision` was reached
+    # A plan that amends a closed result holds that one's plan. Its own `bots` and `matches` begin
+    # as those do: a mended bot takes its entrant's index, or else a new one. A bot that has been
+    # disqualified since stays in `bots`, and is also in `excluded`.
+    closed: "Plan | None" = None
+    appeals: tuple[Appeal, ...] = ()
 
     @property
     def baseline(self) -> int | None:
@@ -160,6 +191,54 @@ class Plan(Struct, frozen=True):
     def awaits_more(self) -> bool:
         """Whether there may be matches to come that `matches` does not have yet."""
         return self.awaits_batch or self.awaits_final
+
+    def is_closed(self, played: Container[str]) -> bool:
+        """Whether it has a final, or is an arena's, and that is over."""
+        drawn = (self.finals is not None or self.kind == "final") and not self.awaits_more
+        return bool(self.closed) or (drawn and all(match.name in played for match in self.matches))
+
+    @property
+    def as_closed(self) -> "Plan":
+        """Without any amendments."""
+        return self.closed or self
+
+    @property
+    def disqualified(self) -> list[str]:
+        """Since the close."""
+        seated = {bot.name for bot in self.bots} if self.closed else ()
+        return [left.name for left in self.excluded if left.name in seated]
+
+    def appeal_of(self, bot: int) -> Appeal | None:
+        return next((appeal for appeal in self.appeals if appeal.bot == bot), None)
+
+    def counts_for(self, match: PlannedMatch, bot: int) -> bool:
+        """An appeal's matches count for its bot alone, and that bot's earlier ones do not."""
+        appeal = self.appeal_of(bot)
+        return match.appeal == (appeal.number if appeal else 0)
+
+    def as_played(self, round: int) -> "Plan":
+        """With the seed, and the versions of the bots, that the matches of this round had."""
+        closed, number = self.as_closed, _appeal_in(round)
+        if not (appeal := next((each for each in self.appeals if each.number == number), None)):
+            return closed
+        bots = closed.bots + self.bots[len(closed.bots) :]
+        bots[appeal.bot] = self.bots[appeal.bot]
+        conditions = replace(closed.conditions, seed=appeal.seed, format_1_build_ms=None)
+        return replace(closed, bots=bots, conditions=conditions)
+
+    def with_appeal(self, appeal: Appeal, bot: Bot, matches: list[PlannedMatch]) -> "Plan":
+        """It takes the place of any earlier appeal of the same entrant."""
+        appeals = tuple(({each.bot: each for each in self.appeals} | {appeal.bot: appeal}).values())
+        standing = {0, *(each.number for each in appeals)} - {appeal.number}
+        return replace(
+            self,
+            closed=self.as_closed,
+            appeals=appeals,
+            bots=[*self.bots[: appeal.bot], bot, *self.bots[appeal.bot + 1 :]],
+            excluded=[left for left in self.excluded if left.name != bot.name],
+            kept={name: kept for name, kept in self.kept.items() if name != bot.name},
+            matches=[match for match in self.matches if match.appeal in standing] + matches,
+        )
 
     def before_final(self) -> "Plan":
         """As it was until the final was drawn."""

@@ -4,7 +4,7 @@ Published digests depend on every byte here, so a new field needs a default. See
 """
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -14,7 +14,17 @@ from msgspec.structs import asdict, replace
 from referee.bots.bot import Bot, Excluded, Program
 from referee.failures import Code, Failure
 from referee.results.naming import namer_of
-from referee.results.plan import Conditions, Finals, Format, Kept, Plan, PlannedMatch, Scoring
+from referee.results.plan import (
+    Appeal,
+    Conditions,
+    Finals,
+    Format,
+    Kept,
+    Plan,
+    PlannedMatch,
+    Scoring,
+    hash_of_seed,
+)
 from referee.sandbox.limits import Limits, SandboxName
 from referee.valepaska.game.rules import Rules
 
@@ -49,6 +59,15 @@ class PublicFinals(Struct, frozen=True):
     fillers: tuple[_Index, ...]
 
 
+class PublicAppeal(Struct, frozen=True):
+    bot: PublicBot
+    number: _Count
+    times: _Count
+    seed_hash: str
+    absent: tuple[_Index, ...]
+    matches: list[PublicMatch]
+
+
 class PublicPlan(Struct, frozen=True, omit_defaults=True):
     name: str
     seed_hash: str
@@ -68,6 +87,13 @@ class PublicPlan(Struct, frozen=True, omit_defaults=True):
     shares: tuple[_Count, ...] = ()
     precision: _Count | None = None
     precise: bool | None = None
+    # What has been done since the close. Without these two, it is the closed plan, byte for byte.
+    appeals: Annotated[tuple[PublicAppeal, ...], Meta(max_length=MAX_BOTS)] = ()
+    disqualified: tuple[str, ...] = ()
+
+    @property
+    def all_matches(self) -> list[PublicMatch]:
+        return [*self.matches, *(match for appeal in self.appeals for match in appeal.matches)]
 
     def __post_init__(self) -> None:
         names = {bot.name for bot in self.bots}
@@ -82,18 +108,39 @@ class PublicPlan(Struct, frozen=True, omit_defaults=True):
             groups.append(self.finals.finalists + self.finals.fillers)
         if any(len({seat for seat in seats if seat < len(names)}) < len(seats) for seats in groups):
             raise ValueError("a seat names no bot, or one bot twice")
+        appellants = {appeal.bot.name for appeal in self.appeals}
+        names |= appellants
+        if not len(self.appeals) == len(appellants) == len({each.number for each in self.appeals}):
+            raise ValueError("an appeal is listed twice")
+        if not names.issuperset(self.disqualified):
+            raise ValueError("a disqualified bot is not one of its bots")
 
 
-def public_plan(plan: Plan, hash_of: Callable[[PlannedMatch], str | None]) -> bytes:
+def public_plan(whole: Plan, hash_of: Callable[[PlannedMatch], str | None]) -> bytes:
+    plan = whole.as_closed
     conditions, format, finals = plan.conditions, plan.format, plan.finals
     standard = asdict(Rules())
-    owners = list(dict.fromkeys(bot.owner for bot in plan.bots if bot.owner))
+    owners = list(dict.fromkeys(bot.owner for bot in whole.bots if bot.owner))
     name_of = namer_of(replace(plan, redone={}))
 
     def deal_name(match: PlannedMatch) -> str | None:
         return None if conditions.format_1_build_ms is None else name_of(match.round, match.seats)
 
+    def public_appeal(appeal: Appeal) -> PublicAppeal:
+        bot, own = whole.bots[appeal.bot], (m for m in whole.matches if m.appeal == appeal.number)
+        owner = owners.index(bot.owner) if bot.owner else None
+        return PublicAppeal(
+            PublicBot(bot.name, bot.program.source or bot.program.image, owner),
+            appeal.number,
+            appeal.times,
+            hash_of_seed(appeal.seed),
+            appeal.absent,
+            [PublicMatch(match.name, match.round, match.seats, hash_of(match)) for match in own],
+        )
+
     public = PublicPlan(
+        appeals=tuple(map(public_appeal, whole.appeals)),
+        disqualified=tuple(whole.disqualified),
         name=plan.name,
         seed_hash=conditions.seed_hash,
         rules={
@@ -132,8 +179,30 @@ def public_plan(plan: Plan, hash_of: Callable[[PlannedMatch], str | None]) -> by
     return msgspec.json.encode(public)
 
 
-def as_plan(public: PublicPlan, seed: str) -> Plan:
-    """Enough of a plan to deal its games and rate them. Raises msgspec.ValidationError."""
+def digest_at_close(public: PublicPlan) -> str:
+    closed = replace(public, appeals=(), disqualified=())
+    return hashlib.sha256(msgspec.json.encode(closed)).hexdigest()
+
+
+def as_plan(public: PublicPlan, seed: str, appeal_seeds: Sequence[str] = ()) -> Plan:
+    """Enough of a plan to deal its games and rate them. Raises ValueError or ValidationError."""
+    plan = _closed_plan(public, seed)
+    for each, own_seed in zip(public.appeals, appeal_seeds, strict=True):
+        names = [*(bot.name for bot in plan.bots), each.bot.name]
+        appeal = Appeal(names.index(each.bot.name), each.number, own_seed, each.absent, each.times)
+        matches = [PlannedMatch(match.name, match.round, match.seats) for match in each.matches]
+        plan = plan.with_appeal(appeal, _as_bot(each.bot), matches)
+    if public.disqualified:
+        out = [Excluded(name, Failure.of(Code.DISQUALIFIED)) for name in public.disqualified]
+        plan = replace(plan, closed=plan.as_closed, excluded=plan.excluded + out)
+    return plan
+
+
+def _as_bot(bot: PublicBot) -> Bot:
+    return Bot(bot.name, Program(bot.source), owner=None if bot.owner is None else str(bot.owner))
+
+
+def _closed_plan(public: PublicPlan, seed: str) -> Plan:
     bots, finals = public.bots, public.finals
     return Plan(
         name=public.name,
@@ -147,10 +216,7 @@ def as_plan(public: PublicPlan, seed: str) -> Plan:
             precision=public.precision,
         ),
         scoring=public.scoring,
-        bots=[
-            Bot(bot.name, Program(bot.source), owner=None if bot.owner is None else str(bot.owner))
-            for bot in bots
-        ],
+        bots=list(map(_as_bot, bots)),
         excluded=[Excluded(name, _PRIVATE) for name in public.left_out],
         matches=[PlannedMatch(match.name, match.round, match.seats) for match in public.matches],
         sampled=public.sampled,

@@ -7,6 +7,8 @@ from copy import copy
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+import msgspec
+
 from referee.errors import UsageError
 from referee.match.game_record import GameRecord, game_id
 from referee.match.recorded import dealt, step_through
@@ -15,7 +17,7 @@ from referee.match.tally import SeatTally, Tallier
 from referee.results.naming import spec_of
 from referee.results.people import Course, renamed
 from referee.results.plan import PlannedMatch
-from referee.results.public_plan import format_1_digest, public_plan
+from referee.results.public_plan import PublicPlan, digest_at_close, format_1_digest, public_plan
 from referee.results.stats.finishes import Played
 from referee.results.store.database import explained
 from referee.results.store.reader import Store
@@ -95,7 +97,11 @@ class Results:
     def outcomes(self, *, final: bool = False) -> Iterator[Played]:
         """Of one stage: the round robin, or the final."""
         matches = (match for match in self.played if match.in_final == final)
-        return ((match.seats, self._outcomes(match.name)) for match in matches)
+        return ((m.seats, self._outcomes(m.name)) for m in matches if not m.appeal)
+
+    def appeals(self) -> list[tuple[int, Played]]:
+        """The outcomes of appeals' matches, each with its appeal's number."""
+        return [(m.appeal, (m.seats, self._outcomes(m.name))) for m in self.played if m.appeal]
 
     def tallies(self, match: PlannedMatch) -> list[SeatTally]:
         """From the store, unless another release counted those."""
@@ -145,6 +151,12 @@ class Results:
         plan = self.plan
         later = plan.finals is not None or plan.baseline is not None or bool(plan.shares)
         return plan.conditions.format_1_build_ms is not None and not later
+
+    def digest_at_close(self) -> str | None:
+        """If there have been appeals or disqualifications since."""
+        if not (self.plan.appeals or self.plan.disqualified):
+            return None
+        return digest_at_close(msgspec.json.decode(self.public_plan, type=PublicPlan))
 
     def digest(self) -> str:
         """Pins the field, the rules, the scoring, the schedule and every move."""

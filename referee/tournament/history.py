@@ -16,11 +16,14 @@ class History:
         self._store = store
         self.folder = store.folder if store else None
         self._outlines: list[Plan] = []  # newest first, and without their many matches
-        self.latest: Plan | None = None
-        for self.latest in store.plans() if store else ():
-            self._outlines.insert(0, replace(self.latest, matches=[]))
+        newest = None
+        for newest in store.plans() if store else ():
+            self._outlines.insert(0, replace(newest, matches=[], closed=None))
+        self.latest = newest and newest.as_closed  # without amendments, on which no plan builds
         self.runs = len(self._outlines)
         self.played = store.played() if store else set()
+        # The latest run's whole plan, if the folder is closed.
+        self.standing = newest if newest and newest.is_closed(self.played) else None
 
     def course(self) -> Course:
         return self._store.course() if self._store else Course()
@@ -104,7 +107,10 @@ class History:
     def plans_under(self, conditions: Conditions) -> Iterator[Plan]:
         """Whole, and oldest first."""
         plans = self._store.plans() if self._store else ()
-        return (plan for plan in plans if plan.conditions.of_play == conditions.of_play)
+        unamended = (
+            plan for plan in plans if not plan.closed
+        )  # an earlier run has its closed plan
+        return (plan for plan in unamended if plan.conditions.of_play == conditions.of_play)
 
     def redone_with(self, names: Iterable[str]) -> dict[str, int]:
         """The count of redos by bot, after ordering one more for each of `names`."""

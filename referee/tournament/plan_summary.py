@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from referee.bots.bot import Program
 from referee.bots.languages.known import LANGUAGES
-from referee.results.plan import Plan, PlannedMatch
+from referee.results.plan import Plan, PlannedMatch, hash_of_seed
 from referee.text import count, listing
 from referee.tournament.batches import describe_precision
 from referee.tournament.pairings.balance import (
@@ -16,6 +16,7 @@ from referee.tournament.pairings.balance import (
 
 _SAFE_SEED_LENGTH = 24
 _MANY_MATCHES = 1_000
+_NOTHING_TO_PLAY = "Nothing to play: every match is already stored."
 
 
 def games_in(plan: Plan, matches: Sequence[PlannedMatch]) -> int:
@@ -23,10 +24,25 @@ def games_in(plan: Plan, matches: Sequence[PlannedMatch]) -> int:
 
 
 def summary(plan: Plan, missing: Sequence[PlannedMatch], before: Plan | None) -> Iterator[str]:
+    if plan.closed:
+        yield f"{plan.name}: the final is over, and its result stands."
+        yield from _describe_appeals(plan, missing)
+        return
     yield from _describe_plan(plan)
     if before:
         yield from describe_changes(before, plan)
     yield from _describe_remainder(plan, missing)
+
+
+def _describe_appeals(plan: Plan, missing: Sequence[PlannedMatch]) -> Iterator[str]:
+    for appeal in plan.appeals:
+        if left := sum(match.appeal == appeal.number for match in missing):
+            yield (
+                f"On appeal, {plan.bots[appeal.bot].name} has {count(left, 'match')} to play "
+                f"against the closed field. Their seed's hash: {hash_of_seed(appeal.seed)}"
+            )
+    if not missing:
+        yield _NOTHING_TO_PLAY
 
 
 def _describe_plan(plan: Plan) -> Iterator[str]:
@@ -113,7 +129,7 @@ def _describe_remainder(plan: Plan, missing: Sequence[PlannedMatch]) -> Iterator
     if not missing and plan.awaits_more:
         yield "Every match that is drawn so far is already stored."
     elif not missing:
-        yield "Nothing to play: every match is already stored."
+        yield _NOTHING_TO_PLAY
     elif done:
         yield f"Resuming: {count(done, 'match')} already played, {len(missing):,} to play."
 
@@ -142,7 +158,7 @@ def plan_data(plan: Plan, missing: Sequence[PlannedMatch]) -> dict[str, object]:
         "matches": len(plan.matches),
         "games": games_in(plan, plan.matches),
         "sampled": bool(plan.sampled),
-        "balanced": is_balanced(plan),
+        "balanced": is_balanced(plan.as_closed),
         "precision": plan.format.precision,
         "baseline": plan.format.baseline,
         "finals": plan.finals and {"top": plan.finals.top, "rounds": plan.finals.rounds},

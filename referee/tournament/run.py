@@ -23,7 +23,7 @@ from referee.results.results import Results
 from referee.results.store.reader import Store
 from referee.results.store.writer import WritableStore
 from referee.text import did_you_mean
-from referee.tournament import plan_summary, seeds
+from referee.tournament import closing, plan_summary, seeds
 from referee.tournament.batches import after_batch
 from referee.tournament.contest import Contest
 from referee.tournament.cost import Forecast
@@ -43,12 +43,15 @@ class RunOptions:
     redo: Sequence[str] = ()
     deadline: float = inf  # on the monotonic clock
     new_seed: bool = False
+    appeal: Sequence[str] = ()
+    reopen: bool = False
     kind: Kind = "tournament"
     started: Callable[[Runner], None] = lambda _: None  # called once the workers are ready
 
     def by_keys(self, course: Course) -> "RunOptions":
         """From the names that the organiser typed."""
-        return dataclasses.replace(self, redo=list(map(course.key_of, self.redo)))
+        redo, appeal = (list(map(course.key_of, names)) for names in (self.redo, self.appeal))
+        return dataclasses.replace(self, redo=redo, appeal=appeal)
 
 
 def run_tournament(
@@ -58,7 +61,8 @@ def run_tournament(
     with runner:
         options.started(runner)
         plan, resumed = _draw_plan(contest, runner, field, options)
-        store.save_course(contest.config.course)
+        if not (plan.closed and plan.kind == "final"):  # then an arena keeps the people
+            store.save_course(contest.config.course)
         _carry_out(contest, runner, store, plan, resumed, options.deadline, stop)
 
 
@@ -71,7 +75,10 @@ def preview(contest: Contest, store: Store | None, options: RunOptions) -> tuple
 
 def _start(contest: Contest, store: Store | None, options: RunOptions) -> tuple[Field, Runner]:
     field = contest.read_field()
-    _check(contest, field, options.redo)
+    _check(contest, field, options)
+    _check_closed(contest, options)
+    if options.appeal:
+        contest = closing.on_closed_terms(contest)
     seed = seeds.seed_for(contest, store, new=options.new_seed)
     if warning := plan_summary.seed_warning(seed):
         contest.display.warn(warning)
@@ -84,6 +91,11 @@ def _draw_plan(
     """And whether it is the latest run's plan again, so that this run goes on."""
     history, redo = contest.history, options.redo
     admitted = runner.admit(field, history, redo)
+    if history.standing and not options.reopen:
+        plan = closing.amend(contest, runner.setup, admitted, options.appeal)
+        if unplayed(plan.as_closed, history.played):  # they were lost from a damaged file
+            seeds.check_unrevealed(contest, plan)
+        return plan, plan is history.standing
     plan = make_plan(runner.setup, admitted, history, contest.display, redo, options.kind)
     resumed = _resumed(plan, history)
     plan = resumed or plan
@@ -147,6 +159,9 @@ def _play(
     for line in () if quietly else forecast.opening():
         contest.display.say(line)
 
+    def spent() -> bool:
+        return not plan.closed and seeds.is_spent(contest, plan)  # an appeal has its own seed
+
     def hear(spec: MatchSpec, progress: MatchProgress) -> None:
         names = [bot.name for bot in spec.seats if bot]
         if correction := forecast.hear(spec.name, names, progress):
@@ -159,7 +174,7 @@ def _play(
         contest.display.progress("Playing", len(missing), "match") as advance,
     ):
         due = takewhile(
-            lambda _: not stopping() and not seeds.is_spent(contest, plan),
+            lambda _: not stopping() and not spent(),
             in_order_of_play(plan, set(rounds)),
         )
         schedule = FixedSchedule(spec_of(plan, match) for match in due)
@@ -168,7 +183,7 @@ def _play(
             note(result)
             advance()
             hear(spec, MatchProgress.of(spec.games, result.seconds, result.tallies))
-        if rounds and seeds.is_spent(contest, plan):  # by another command, during this one
+        if rounds and spent():  # by another command, during this one
             seeds.check_unrevealed(contest, plan)
         return stopping()
 
@@ -187,14 +202,31 @@ def in_order_of_play(plan: Plan, wanted: Container[str]) -> Iterator[PlannedMatc
             yield from (match for match in ordered if match.name in wanted)
 
 
-def _check(contest: Contest, field: Field, redo: Sequence[str]) -> None:
+def _check(contest: Contest, field: Field, options: RunOptions) -> None:
     if (latest := contest.history.latest) and latest.kind == "comparison":
         raise UsageError("The results folder holds a comparison. Choose another with --out.")
     check_plan_size(contest.config, field.bots, latest)
     known = [entrant.name for entrant in field.bots] + [left.name for left in field.excluded]
-    for name in redo:
-        if name not in known:
-            raise UsageError(f"--redo: the config has no bot '{name}'.{did_you_mean(name, known)}")
+    for flag, names in (("--redo", options.redo), ("--appeal", options.appeal)):
+        for name in (name for name in names if name not in known):
+            raise UsageError(f"{flag}: the config has no bot '{name}'.{did_you_mean(name, known)}")
+
+
+def _check_closed(contest: Contest, options: RunOptions) -> None:
+    """What can be told before a seed is drawn or anything is built."""
+    orders = ["--redo plays matches again."] * bool(options.redo)
+    orders += ["--new-seed plays all matches again."] * options.new_seed
+    if options.appeal and (options.reopen or orders):
+        raise UsageError(
+            "--appeal moves nobody else, so it cannot go with --reopen, --redo or --new-seed."
+        )
+    if options.appeal and not contest.history.standing:
+        raise UsageError(
+            "--appeal is for a result that a finished final has closed, and this one is open. "
+            "Without it, the mended bot plays like any other."
+        )
+    if contest.history.standing and orders and not options.reopen:
+        raise closing.refusal(contest, orders)
 
 
 def _resumed(plan: Plan, history: History) -> Plan | None:
@@ -211,11 +243,12 @@ def _resumed(plan: Plan, history: History) -> Plan | None:
         excluded = [gist(left) for left in plan.excluded]
         kept = [(gist(kept.refused), kept.refused.source) for kept in plan.kept.values()]
         rest = replace(plan, bots=[], excluded=[], kept={}, matches=[], paces={}, started="")
-        rest = replace(rest, kind="tournament")  # an arena's final of format 2 has no other
         rest = replace(rest, referee_version="")  # an upgrade begins no new run
         rest = replace(rest, precise=None)
         return bots, excluded, kept, sorted(plan.matches, key=place_in_plan), rest
 
+    if history.standing and history.standing.closed:  # reopening sets its amendments aside
+        return None
     if (latest := history.latest) is None or essence(latest.before_final()) != essence(plan):
         return None
     plan = replace(plan, precise=latest.precise)

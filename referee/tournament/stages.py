@@ -27,7 +27,7 @@ def rate_round_robin(plan: Plan, played: list[Played], planned: int, players: in
     rated = standings(
         len(plan.bots), played, plan.scoring, sampled, baseline=plan.baseline, shares=plan.shares
     )
-    return Stage(rated, len(played), planned, _games(played))
+    return Stage(rated, len(played), planned, games_in(played))
 
 
 def rate_final(plan: Plan, played: list[Played], planned: int, first: Stage) -> Stage:
@@ -43,7 +43,7 @@ def rate_final(plan: Plan, played: list[Played], planned: int, first: Stage) -> 
         ranked=plan.finals.finalists,
         mean=fmean(row.rating for row in first.standings.rows if row.bot in seated),
     )
-    return Stage(rated, len(played), planned, _games(played))
+    return Stage(rated, len(played), planned, games_in(played))
 
 
 def overall(first: Stage, final: Stage | None) -> Standings:
@@ -62,5 +62,5 @@ def overall(first: Stage, final: Stage | None) -> Standings:
     return Standings(rows, first.standings.method)
 
 
-def _games(played: list[Played]) -> int:
+def games_in(played: list[Played]) -> int:
     return sum(len(found.places) // len(seats) for seats, found in played)

@@ -9,7 +9,7 @@ import pytest
 from referee.match.workers.executor import ATTEMPTS
 from referee.sandbox import procfs
 from tests.support.arena import BLUFFER, HONEST, Arena
-from tests.support.cli import ROOT, referee, wait_until
+from tests.support.cli import ROOT, referee, wait_until, write_config
 
 pytestmark = pytest.mark.slow
 
@@ -92,9 +92,30 @@ def test_the_ladder_follows_versions_and_orders(tmp_path):
         arena.settled("bob", *HOUSE)
         assert arena.send(ann, HONEST).status_code == 403
         arena.post("/organiser/close", organiser)
-        assert {bot["name"] for bot in arena.over()["bots"]} == {"bob", *HOUSE}
+        final = arena.over()
+        assert {bot["name"] for bot in final["bots"]} == {"bob", *HOUSE}
+
+        # The result stands, as a tournament's does.
+        arena.post("/organiser/disqualify?name=bob", organiser)
+        amended = arena.board(lambda board: len(board["bots"]) == 2)
+        assert amended["matches"] == final["matches"]
+        assert [bot["rank"] for bot in amended["bots"]] in ([1, 2], [1, 1])
+        arena.post("/organiser/disqualify?name=bob&undo=true", organiser)
+        assert arena.board(lambda board: len(board["bots"]) == 3) == final
         arena.post("/organiser/disqualify?name=ann&undo=true", organiser)
-        assert len(arena.over()["bots"]) == 4
+        wait_until(lambda: "ann can enter only by appeal" in arena.log.read_text())
+
+        arena.stop()
+        appeal = write_config(
+            tmp_path / "appeal", [{"path": ROOT / "sample_bots/bluffer", "name": "ann"}]
+        )
+        referee("tournament", appeal, "--out", arena.out, "--appeal", "ann")
+        arena.start()
+        heard = arena.board(lambda board: len(board["bots"]) == 4)
+        others = [bot for bot in heard["bots"] if bot["name"] != "ann"]
+        assert [bot["rating"] for bot in others] == [bot["rating"] for bot in final["bots"]]
+        assert arena.over() == heard and arena.get("/me", ann).is_success
+    referee("verify", arena.out)
 
 
 def test_the_deadline_ends_the_ladder_and_starts_the_final(tmp_path):

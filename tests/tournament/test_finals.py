@@ -97,7 +97,7 @@ def test_a_baseline_that_is_left_out_stops_the_run():
         planned("abc", excluded=[Excluded("x", "build failed")], baseline="x")
 
 
-def play(folder, names, stop_at=None, **settings):
+def play(folder, names, stop_at=None, reopen=False, **settings):
     """Starts no match once `stop_at` are stored."""
     finals = {"top": 2, "rounds": 2}
     config = write_config(folder, quick_bots(*names), table_sizes=3, finals=finals, **settings)
@@ -105,7 +105,7 @@ def play(folder, names, stop_at=None, **settings):
         machines, history = Machines(workers=1), History(store)
         cup = Contest(load_config(config), machines, Transcript(), store, history)
         stop = nullcontext(lambda: stop_at is not None and len(store.played()) >= stop_at)
-        run_tournament(cup, store, RunOptions(), stop)
+        run_tournament(cup, store, RunOptions(reopen=reopen), stop)
         results = Results(store)
         return results, results.digest()
 
@@ -123,7 +123,7 @@ def test_a_final_resumes_verifies_and_is_drawn_again_after_a_late_entry(tmp_path
     assert whole.complete and whole.run == 1 and whole.plan == midway.plan
     assert digest == play(tmp_path / "unbroken", "abc")[1]
 
-    late, _ = play(tmp_path, "abcd")
+    late, _ = play(tmp_path, "abcd", reopen=True)
     assert late.complete and late.run == 2
     board = json.loads(referee("leaderboard", out, "--since", 1, "--format", "json").stdout)
     through = {bot["name"] for bot in board["bots"] if bot["round_robin_rank"] <= 2}

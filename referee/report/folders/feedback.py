@@ -60,11 +60,14 @@ class Feedback:
         self._site = Pages(results)
         self._games_of = lru_cache(64)(results.games_of)
         self._indexes = {bot.name: index for index, bot in enumerate(results.plan.bots)}
+        for name in results.plan.disqualified:
+            del self._indexes[name]
         self._matches: list[list[PlannedMatch]] = [[] for _ in results.plan.bots]
         # Names are hashes, so this mixes opponents and table sizes.
         for match in sorted(results.played, key=lambda match: match.name):
             for bot in match.seats:
-                self._matches[bot].append(match)
+                if results.plan.counts_for(match, bot):
+                    self._matches[bot].append(match)
         real = {name: self._real.get(name, name) for name in self._site.entrants}
         safe = safe_names(real.values())
         self.folders = {name: safe[real[name]] for name in real}
@@ -92,7 +95,7 @@ class Feedback:
     def _files(self, name: str, review: Review | None) -> dict[str, bytes]:
         plan = self._results.plan
         texts = {"build.txt": _lines(self._build(name)), "contest.yaml": contest_yaml(plan)}
-        games, remarks = [], []
+        games, remarks = list[StoredGame](), list[str]()
         if (refusal := self._refusal(name)) and (lines := refusal.details.get("input")):
             texts[_TRIAL] = lines
             remarks += _how_to_feed("the trial that it failed", refusal.details["run"], [_TRIAL])

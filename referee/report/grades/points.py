@@ -156,7 +156,7 @@ class Grades:
             verdict = row.vs_baseline or "undecided"
             baseline = self._results.course.names(public=True).get(key := self._baseline, key)
             yield grading.against_baseline[verdict], _VERDICTS[verdict].format(baseline)
-        place = 1 + sum(other.rank < row.rank for other in self._ranked.values())
+        place = 1 + sum(rank < row.rank for rank in self._ranks)
         if place <= len(grading.top):
             yield grading.top[place - 1], f"place {place}"
 
@@ -165,12 +165,22 @@ class Grades:
         return self._plan.format.baseline or ""
 
     @cached_property
+    def _board(self) -> Leaderboard:
+        return Leaderboard.read(Results(self._results.store.showing({}), self._results.run))
+
+    @cached_property
+    def _ranks(self) -> list[int]:
+        """Of those who are graded, as they were before any appeal, which takes nobody's place."""
+        graded = {row.bot for row in self._ranked.values()}
+        rows = (self._board.before_appeals or self._board.standings).rows
+        return [row.rank for row in rows if row.games and row.bot in graded]
+
+    @cached_property
     def _ranked(self) -> Mapping[str, Row]:
         """Of those who are graded, so that a sample takes nobody's place."""
-        rows = Leaderboard.read(Results(self._results.store.showing({}), self._results.run)).rows
         people, listed = self._everyone.people, self._everyone.rows
         keys = {people[at].group or people[at].key for at in listed} or self._entries
-        return {row.name: row for row in rows if row.games and row.name in keys}
+        return {row.name: row for row in self._board.rows if row.games and row.name in keys}
 
     def _within_limits(self, terms: list[_Term]) -> list[_Term]:
         """Moodle drops, without a word, a grade that is negative or over the maximum."""

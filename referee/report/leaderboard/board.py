@@ -11,9 +11,10 @@ from referee.results.results import Results
 from referee.results.stats.finishes import Played
 from referee.results.stats.standings import Standing, Standings
 from referee.text import count, listing
+from referee.tournament.amendments import describe_amendments, rate_appeal, with_appeals, without
 from referee.tournament.batches import describe_precision
 from referee.tournament.pairings.balance import describe_sample
-from referee.tournament.stages import Stage, overall, rate_final, rate_round_robin
+from referee.tournament.stages import Stage, games_in, overall, rate_final, rate_round_robin
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,8 +46,12 @@ class Leaderboard:
     runs: int = 1  # that the folder holds
     since: "Leaderboard | None" = None  # the run that changes are counted from
     with_excluded: bool = False  # whether those left out are printed as rows
+    reasons_told: bool = False  # whether the run that prints it has just said why they were
     provisional: Collection[str] = ()  # the bots whose ratings rest on little so far
     aliases: Mapping[str, str] = field(default_factory=dict)  # by name, if it has real names
+    appeals: Stage | None = None  # after the close, for its counts
+    before_appeals: Standings | None = None  # after the close, without the disqualified
+    amended: Standings | None = None  # and those with the appeals
 
     @classmethod
     def read(
@@ -57,7 +62,13 @@ class Leaderboard:
                 f"--since: there is no run {since} before run {results.run}. "
                 f"`referee runs {results.store.folder}` lists them."
             )
-        board = cls.of(results.plan, results.outcomes(), players, results.outcomes(final=True))
+        board = cls.of(
+            results.plan,
+            results.outcomes(),
+            players,
+            results.outcomes(final=True),
+            results.appeals(),
+        )
         earlier = None if since is None else cls.read(Results(results.store, since), players)
         return replace(
             board, run=results.run, runs=results.runs, since=earlier, aliases=results.aliases
@@ -70,8 +81,13 @@ class Leaderboard:
         outcomes: Iterable[Played],
         players: int | None = None,
         final: Iterable[Played] = (),
+        appeals: Iterable[tuple[int, Played]] = (),
     ) -> "Leaderboard":
-        """Without a store, from the outcomes of the round robin and those of the final."""
+        """Without a store, from the outcomes of the round robin, the final and any appeals."""
+        if plan.closed:
+            played = [match for match in outcomes if players in (None, len(match[0]))]
+            heard = [each for each in appeals if players in (None, len(each[1][0]))]
+            return cls.of(plan.closed, played, players, final)._amended(plan, played, heard)
         if players is not None and players not in plan.format.table_sizes:
             sizes = listing(plan.format.table_sizes)
             raise UsageError(
@@ -92,10 +108,45 @@ class Leaderboard:
             stalled=sum(found.stalled for _, found in played + in_final),
         )
 
+    def _amended(
+        self, plan: Plan, played: list[Played], heard: list[tuple[int, Played]]
+    ) -> "Leaderboard":
+        """This closed board, with what the `plan` has added since."""
+        names = plan.disqualified
+        out = {at for at, bot in enumerate(plan.bots) if bot.name in names}
+        first, final = self.round_robin, self.final
+        mended = [
+            rate_appeal(
+                self.plan,
+                first.standings,
+                played,
+                appeal.bot,
+                [m for n, m in heard if n == appeal.number],
+            )
+            for appeal in plan.appeals
+            if appeal.bot not in out
+        ]
+        first = replace(first, standings=without(first.standings, out))
+        final = final and replace(final, standings=without(final.standings, out))
+        finalists = {row.bot for row in final.standings.rows} if final and final.matches else set()
+        matches = [match for _, match in heard]
+        planned = sum(m.appeal > 0 and self.players in (None, len(m.seats)) for m in plan.matches)
+        return replace(
+            self,
+            plan=plan,
+            round_robin=replace(first, standings=with_appeals(first.standings, mended)),
+            final=final,
+            appeals=Stage(Standings([], ""), len(matches), planned, games_in(matches)),
+            before_appeals=overall(first, final),
+            amended=with_appeals(overall(first, final), mended, finalists),
+            decisions=self.decisions + sum(found.decisions for _, found in matches),
+            stalled=self.stalled + sum(found.stalled for _, found in matches),
+        )
+
     @cached_property
     def standings(self) -> Standings:
         """Everyone's rank, the finalists' by the final, with the round robin's figures."""
-        return overall(self.round_robin, self.final)
+        return self.amended or overall(self.round_robin, self.final)
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -131,7 +182,7 @@ class Leaderboard:
 
     @property
     def stages(self) -> list[Stage]:
-        return [self.round_robin, self.final] if self.final else [self.round_robin]
+        return [stage for stage in (self.round_robin, self.final, self.appeals) if stage]
 
     @property
     def matches(self) -> int:
@@ -163,16 +214,19 @@ class Leaderboard:
             yield "Earlier run", f"This is run {self.run} of {self.runs}, not the latest standings."
         if not self.complete:
             yield "Partial", self._progress()
-        if sample := describe_sample(self.plan):
+        yield from describe_amendments(self.plan)
+        if sample := describe_sample(self.plan.as_closed):
             yield "Sampled", sample
         if self.plan.precise is False:
-            yield "Imprecise", describe_precision(self.plan)
+            yield "Imprecise", describe_precision(self.plan.as_closed)
 
     def _progress(self) -> str:
-        stage = self.final or self.round_robin
+        stage = self.appeals or self.final or self.round_robin
         played = f"{stage.matches:,} of {count(stage.planned_matches, 'match')} played"
         if self.plan.awaits_batch:
             return f"{played}. {describe_precision(self.plan)}"
+        if self.appeals:
+            return f"{played} on appeal."
         if self.plan.awaits_final:
             return f"{played}, and the final is still to come."
         return f"{played} in the final." if self.final else f"{played}."

@@ -103,6 +103,10 @@ def footnotes(board: Leaderboard, reason: Callable[[Excluded], str]) -> Iterator
         yield "Ratings count only who came last."
     for name, times in plan.redone.items():
         yield f"The organiser had the matches of {name} played again ({count(times, 'time')})."
+    if board.reasons_told:
+        if failed := len(plan.kept) + len(plan.excluded):
+            yield f"The warnings above tell of {count(failed, 'submission')} that did not play."
+        return
     for name, kept in plan.kept.items():
         yield f"Kept from run {kept.run}: {name}, whose new version failed: {reason(kept.refused)}"
     for left in plan.excluded:

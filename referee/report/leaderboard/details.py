@@ -141,6 +141,8 @@ def gather_details(results: Results, players: int | None = None) -> list[BotDeta
         points = scores.sum(axis=0).tolist()
         tallies, usage = results.tallies(match), store.usage(match.name)
         for seat, bot in enumerate(seats):
+            if not results.plan.counts_for(match, bot):
+                continue
             before, after = seats[seat - 1], seats[(seat + 1) % len(seats)]
             details[bot].add_score(before, after, len(scores), points[seat])
             details[bot].add_tally(match, tallies[seat])
@@ -150,6 +152,6 @@ def gather_details(results: Results, players: int | None = None) -> list[BotDeta
         }
         for record in store.games(match.name, timed_out) if timed_out else ():
             for fault in record.faults:
-                if fault.kind == "timeout":
+                if fault.kind == "timeout" and results.plan.counts_for(match, seats[fault.seat]):
                     details[seats[fault.seat]].add_timeout(fault, record, limits)
     return details

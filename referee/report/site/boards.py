@@ -16,7 +16,7 @@ def board_data(board: Leaderboard, outcomes: Iterable[Played]) -> Data:
     """`ahead[a][b]` is in how many of `outcomes` the bot of row a finished ahead of that of b."""
     order = [row.bot for row in board.standings.rows]
     played = (match for match in outcomes if board.players in (None, len(match[0])))
-    ahead, _ = head_to_head(len(order), played)
+    ahead, _ = head_to_head(len(board.plan.bots), played)
     return {
         "matches": board.matches,
         "games": board.games,

@@ -136,6 +136,8 @@ def audit(results: Results, bundle_digest: str | None = None) -> Facts:
         "Seed hash (SHA-256)": conditions.seed_hash,
         "Results digest": digest,
     }
+    if at_close := results.digest_at_close():
+        facts["Digest at the close"] = at_close
     if bundle_digest and bundle_digest != digest:
         facts["Bundle digest"] = bundle_digest
     return facts

@@ -13,13 +13,17 @@ class _Changes(Struct, frozen=True):
     plan: Plan  # with only the entries and matches that are new or different
     dropped_entries: list[str]
     dropped_matches: list[str]
+    amended: Plan | None = None  # then the rest is of its closed plan, whose matches it lacks
 
 
 def _entries(plan: Plan) -> dict[str, tuple[Bot | Excluded, Pace | None]]:
     return {each.name: (each, plan.paces.get(each.name)) for each in plan.bots + plan.excluded}
 
 
-def pack_changes(before: Plan | None, plan: Plan) -> bytes:
+def pack_changes(before: Plan | None, whole: Plan) -> bytes:
+    before, plan, amended = before and before.as_closed, whole.as_closed, None
+    if whole.closed:
+        amended = replace(whole, closed=None, matches=whole.matches[len(plan.matches) :])
     old_entries = _entries(before) if before else {}
     old_matches = {match.name for match in before.matches} if before else set()
     entries = _entries(plan)
@@ -32,7 +36,7 @@ def pack_changes(before: Plan | None, plan: Plan) -> bytes:
         matches=[match for match in plan.matches if match.name not in old_matches],
     )
     dropped = old_matches.difference(match.name for match in plan.matches)
-    changes = _Changes(news, sorted(old_entries.keys() - entries.keys()), sorted(dropped))
+    changes = _Changes(news, sorted(old_entries.keys() - entries.keys()), sorted(dropped), amended)
     return zlib.compress(msgpack.encode(changes))
 
 
@@ -43,7 +47,9 @@ def unpack_plan(before: Plan | None, packed: bytes, format: int) -> Plan:
         conditions = replace(plan.conditions, format_1_build_ms=plan.conditions.limits.build_ms)
         return replace(plan, conditions=conditions)
     changes = msgpack.decode(zlib.decompress(packed), type=_Changes)
-    plan = _apply(changes, before) if before else changes.plan
+    plan = _apply(changes, before.as_closed) if before else changes.plan
+    if amended := changes.amended:
+        return replace(amended, closed=plan, matches=plan.matches + amended.matches)
     return (
         replace(plan, kind="comparison") if format == 2 and plan.conditions.shared_deals else plan
     )

@@ -22,7 +22,7 @@ from referee.results.store.database import FILE_NAME
 from referee.sandbox.limits import MB
 from referee.text import count, size
 
-VERSION = 1
+VERSION = 2  # one without amendments is still written as 1
 BUNDLE = "audit.zip"  # its name in a report
 MAX_BYTES = 1024 * MB
 MAX_UNPACKED = 16 * 1024 * MB
@@ -40,6 +40,7 @@ class Cover(_Versioned, frozen=True, omit_defaults=True):
     seed: str
     digest: str  # so that damage shows also without the published one
     format_1_seals: dict[str, bytes] | None = None  # by match
+    appeal_seeds: tuple[str, ...] = ()
 
 
 def _part_of(match: str) -> str:
@@ -70,12 +71,18 @@ def write_bundle(results: Results, path: Path, advance: Callable[[], None] = lam
             "written. To publish the names, set `public_names: real` and run the tournament again, "
             "which plays nothing. Or play it anew into another folder."
         )
+    if results.plan.appeals and not results.complete:
+        raise UsageError("An appeal is unfinished, and a bundle would give away its deals.")
     _check_replaceable(path)
     plan, store = results.public_plan, results.store
     digest, seals = hashlib.sha256(plan).hexdigest(), None
     if results.has_format_1_digest:
         seals = {match.name: store.seals(match.name) for match in results.played}
-    cover = Cover(VERSION, results.plan.conditions.seed, digest, seals)
+    version, own_seeds = (
+        VERSION if results.digest_at_close() else 1,
+        [a.seed for a in results.plan.appeals],
+    )
+    cover = Cover(version, results.plan.conditions.seed, digest, seals, tuple(own_seeds))
     try:
         with TemporaryDirectory(prefix=".bundle-", dir=path.parent) as scratch:
             draft = Path(scratch, "bundle")
@@ -150,9 +157,9 @@ class Bundle:
             plan = self._read(_PLAN)
             self.digest = hashlib.sha256(plan).hexdigest()
             self.public = msgspec.json.decode(plan, type=PublicPlan)
-            self.plan = as_plan(self.public, self.cover.seed)
+            self.plan = as_plan(self.public, self.cover.seed, self.cover.appeal_seeds)
             self._parts = set(self._archive.namelist())
-            for match in self.public.matches:  # so that damage shows before the slow part
+            for match in self.public.all_matches:  # so that damage shows before the slow part
                 self.games(match.name)
 
     def __enter__(self) -> Self:

@@ -17,6 +17,7 @@ from referee.results.plan import FIRST_FINAL_ROUND, Plan, PlannedMatch, place_in
 from referee.results.results import Results
 from referee.results.stats.finishes import Played
 from referee.results.store.database import DamageError
+from referee.tournament import appeals
 from referee.tournament.finals import with_final
 from referee.tournament.pairings.balance import final_is_sampled
 from referee.tournament.pairings.round_robin import matches_unsampled, round_robin
@@ -38,7 +39,11 @@ class Audit:
 
     def outcomes(self, *, final: bool = False) -> list[Played]:
         """Of the sound matches of one stage."""
-        return [(m.seats, found) for m, found in self.sound.items() if m.in_final == final]
+        sound = ((match, found) for match, found in self.sound.items() if not match.appeal)
+        return [(match.seats, found) for match, found in sound if match.in_final == final]
+
+    def appeals(self) -> list[tuple[int, Played]]:
+        return [(m.appeal, (m.seats, found)) for m, found in self.sound.items() if m.appeal]
 
     def all_games(self, match: PlannedMatch) -> str:
         last = self.plan.format.games_at(len(match.seats)) - 1
@@ -62,9 +67,20 @@ class Audit:
             self.problems.append(f"game {game_id(spec.name, spec.games)}: not in the plan")
         return tallier if len(self.problems) == known else None
 
+    def check_appeals(self) -> None:
+        """Before their games, which are dealt only to the seats that are due."""
+        plan = self.plan
+        due = [match for appeal in plan.appeals for match in appeals.matches_of(plan, appeal)]
+        if _places(plan.matches) != _places(plan.as_closed.matches + due):
+            self.problems.append("the matches of an appeal are not those that its seed gives")
+
     def check_schedule(self) -> None:
         """Once the games have been checked, since they decide the finalists."""
-        plan = self.plan
+        plan = self.plan.as_closed
+        if self.plan.closed and (
+            plan.awaits_final or any(m not in self.sound for m in plan.matches)
+        ):
+            self.problems.append("the result that was amended is not whole")
         first = [match for match in plan.matches if not match.in_final]
         if not plan.sampled and not _is_complete(plan, first):
             self.problems.append("the plan is not the complete round robin of its bots")
@@ -74,7 +90,7 @@ class Audit:
             self.problems.append("the final is not the one that follows from the round robin")
 
     def _final_follows(self) -> bool:
-        plan = self.plan
+        plan = self.plan.as_closed
         if plan.finals is None or plan.finals.rounds > len(plan.matches):
             return False
         due = with_final(plan, self.outcomes())
@@ -124,6 +140,7 @@ def verify(results: Results, advance: Callable[[], None]) -> Audit:
     """`advance` is called after each played match."""
     audit = Audit(results.stored_plan)
     audit.problems += [*_check_names(audit.plan), *_check_sources(results)]
+    audit.check_appeals()
     _check_losses(results, audit)
     for match in results.played:
         try:
@@ -136,14 +153,16 @@ def verify(results: Results, advance: Callable[[], None]) -> Audit:
 
 
 def _check_names(plan: Plan) -> Iterator[str]:
-    name_of = namer_of(plan)
+    namers = {each.number: namer_of(plan.as_played(each.first_round)) for each in plan.appeals}
+    name_of = namer_of(plan.as_closed)
     for match in plan.matches:
-        if name_of(match.round, match.seats) != match.name:
+        if namers.get(match.appeal, name_of)(match.round, match.seats) != match.name:
             yield f"match {match.name}: its seed, rules, limits or bots were changed"
 
 
 def _check_sources(results: Results) -> Iterator[str]:
-    for bot in results.plan.bots:
+    plan = results.plan
+    for bot in {bot.program.source: bot for bot in plan.as_closed.bots + plan.bots}.values():
         try:
             if (digest := bot.program.source) and digest_of(results.store.source(digest)) != digest:
                 yield f"the stored source of {bot.name} was changed"

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from referee.match.game_record import GameRecord
 from referee.match.public_game import PublicGame
 from referee.results.naming import derive_key, spec_of
-from referee.results.plan import PlannedMatch
+from referee.results.plan import PlannedMatch, hash_of_seed
 from referee.results.public_plan import PublicMatch
 from referee.tournament.audit.bundle import Bundle
 from referee.tournament.audit.verify import Audit
@@ -25,9 +25,17 @@ def verify_bundle(bundle: Bundle, advance: Callable[[], None]) -> Audit:
     if bundle.plan.conditions.seed_hash != bundle.public.seed_hash:
         audit.problems.append("the seed is not the one that the plan was played on")
         return audit
+    for appeal, public_appeal in zip(bundle.plan.appeals, bundle.public.appeals, strict=True):
+        if hash_of_seed(appeal.seed) != public_appeal.seed_hash:
+            audit.problems.append(
+                f"the seed of appeal {appeal.number} is not the one it was played on"
+            )
+    audit.check_appeals()
+    if audit.problems:
+        return audit
     if bundle.digest != bundle.cover.digest:
         audit.problems.append("the plan was changed since the bundle was written")
-    for match, public in zip(bundle.plan.matches, bundle.public.matches, strict=True):
+    for match, public in zip(bundle.plan.matches, bundle.public.all_matches, strict=True):
         if len(audit.problems) >= _ENOUGH_PROBLEMS:
             break
         if public.hash:
