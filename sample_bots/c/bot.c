@@ -6,8 +6,6 @@
 // A card is a rank and a suit, such as "TH" for the ten of hearts.
 // Standard output is for replies alone. To debug, use fprintf(stderr, ...).
 
-#define _POSIX_C_SOURCE 200809L // for getline
-
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -107,6 +105,18 @@ static void reply(int id, Move move) {
     fflush(stdout); // without the flush, the reply is never sent
 }
 
+// The next line, of any length, or NULL at the end. It lasts until the next call.
+static char *read_line(FILE *input) {
+    static char *line;
+    size_t length = 0;
+    do {
+        line = realloc(line, length + 4096);
+        if (!line || !fgets(line + length, 4096, input)) break;
+        length += strlen(line + length);
+    } while (length > 0 && line[length - 1] != '\n');
+    return line && length > 0 ? line : NULL;
+}
+
 int main(int argc, char **argv) {
     // Given a file of requests, it leaves standard input free for a debugger.
     FILE *input = argc == 2 ? fopen(argv[1], "r") : stdin;
@@ -114,9 +124,7 @@ int main(int argc, char **argv) {
         perror(argv[1]);
         return 1;
     }
-    char *line = NULL;
-    size_t capacity = 0;
-    while (getline(&line, &capacity, input) > 0) {
+    for (char *line = read_line(input); line; line = read_line(input)) {
         Json request = json_start(line);
         Json type = json_get(request, "type");
         if (json_is(type, "bye")) break;
@@ -133,6 +141,5 @@ int main(int argc, char **argv) {
         if (json_is(type, "challenge")) move = choose_challenge(request);
         reply(json_int(json_get(request, "id")), move);
     }
-    free(line);
     return 0;
 }

@@ -82,7 +82,7 @@ def test_ctrl_c_leaves_no_process(elsewhere, folder, stuck):
     compare = ("compare", "stuck", "sample:honest", "--against", "sample:random", "--workers", 1)
     options = ("--sandbox", "none", "--config", "cup.yaml")
     with elsewhere.start("-m", "referee", *compare, *options, cwd=folder) as run:
-        wait_until(lambda: procfs.running(stuck), 300)
+        wait_until(lambda: procfs.running(stuck) or run.poll() is not None, 300)
         run.send_signal(signal.SIGINT)
         said = run.communicate(timeout=60)[1]
     assert run.returncode == 130 and "Traceback" not in said

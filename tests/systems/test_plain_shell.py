@@ -1,12 +1,15 @@
 """The shell that stands in for `sh` on Windows, held against the real one."""
 
+import shutil
 import subprocess
 import sys
 
 import pytest
 
+from referee.bots.languages.known import LANGUAGES
 from referee.sandbox.plain_shell import parse
 from referee.spawn import own_module
+from referee.tournament.first_files import copy_sample
 from tests.support.submissions import write_folder
 
 FILES = {
@@ -46,3 +49,20 @@ def test_it_does_what_sh_does(script, tmp_path):
 )
 def test_it_leaves_all_else_to_a_real_one(script):
     assert parse(script) is None
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("dotnet"), reason="Debian has no .NET SDK")
+def test_the_csharp_template_builds_on_dotnet_without_a_shell(tmp_path):
+    copy_sample("csharp", tmp_path)
+    csharp = LANGUAGES["csharp"]
+    build = csharp.recipes[1].build.replace("{sources}", "./*.cs")
+    rest = csharp.without_shell(build, tmp_path, {"dotnet": shutil.which("dotnet")})
+    assert parse(rest) is not None
+    subprocess.run(
+        [*own_module("referee.sandbox.plain_shell"), "-c", rest], cwd=tmp_path, check=True
+    )
+    hello = b'{"type":"hello","id":0}\n'
+    assert (
+        subprocess.check_output(csharp.recipes[1].run, input=hello, cwd=tmp_path) == b'{"id":0}\n'
+    )
