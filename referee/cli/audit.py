@@ -25,6 +25,7 @@ def bundle(
 ) -> None:
     """Write one file by which anyone can audit the results. It reveals the seed."""
     from referee.cli.console import ConsoleDisplay
+    from referee.results.earlier import has_format_1_digest
     from referee.tournament.audit.bundle import write_bundle
     from referee.tournament.seeds import note_revealed
 
@@ -35,7 +36,7 @@ def bundle(
         note_revealed(folder, results.plan.conditions, display)
         print(f"Seed hash: {results.plan.conditions.seed_hash}")
         print(f"Results digest: {results.digest()}")
-    if results.has_format_1_digest:
+    if has_format_1_digest(results.plan):
         print(f"Bundle digest: {digest}")
         display.warn("Publish the bundle digest too: a bundle cannot prove the digest of format 1.")
     if not results.complete:

@@ -4,7 +4,7 @@ Published digests depend on every byte here, so a new field needs a default. See
 """
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -236,11 +236,3 @@ def _closed_plan(public: PublicPlan, seed: str) -> Plan:
             if bot.kept_from
         },
     )
-
-
-def format_1_digest(plan: Plan, seals: Mapping[str, bytes]) -> str:
-    """Over the `seals` of each match's whole games, notes and all, so a bundle cannot prove it."""
-    digest = hashlib.sha256(f"{plan.scoring} {plan.conditions.seed_hash}".encode())
-    for match in plan.matches:
-        digest.update(f" {match.name} ".encode() + seals.get(match.name, b"unplayed"))
-    return digest.hexdigest()

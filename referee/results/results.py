@@ -14,10 +14,11 @@ from referee.match.game_record import GameRecord, game_id
 from referee.match.recorded import dealt, step_through
 from referee.match.spec import MatchSpec
 from referee.match.tally import SeatTally, Tallier
+from referee.results.earlier import format_1_digest, has_format_1_digest
 from referee.results.naming import spec_of
 from referee.results.people import Course, renamed
 from referee.results.plan import PlannedMatch
-from referee.results.public_plan import PublicPlan, digest_at_close, format_1_digest, public_plan
+from referee.results.public_plan import PublicPlan, digest_at_close, public_plan
 from referee.results.stats.finishes import Played
 from referee.results.store.database import explained
 from referee.results.store.reader import Store
@@ -146,12 +147,6 @@ class Results:
         played, hash_of = set(self.played), self.store.public_hash
         return public_plan(self.stored_plan, lambda m: hash_of(m.name) if m in played else None)
 
-    @property
-    def has_format_1_digest(self) -> bool:
-        plan = self.plan
-        later = plan.finals is not None or plan.baseline is not None or bool(plan.shares)
-        return plan.conditions.format_1_build_ms is not None and not later
-
     def digest_at_close(self) -> str | None:
         """If there have been appeals or disqualifications since."""
         if not (self.plan.appeals or self.plan.disqualified):
@@ -160,7 +155,7 @@ class Results:
 
     def digest(self) -> str:
         """Pins the field, the rules, the scoring, the schedule and every move."""
-        if self.has_format_1_digest:
+        if has_format_1_digest(self.plan):
             return format_1_digest(
                 self.plan, {m.name: self.store.seals(m.name) for m in self.played}
             )

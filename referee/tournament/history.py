@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from referee.bots.bot import Bot, Excluded, Program
 from referee.bots.entries.played import Played
+from referee.results.earlier import continuing
 from referee.results.people import Course
 from referee.results.plan import Conditions, Kept, Pace, Plan
 from referee.results.store.reader import Store
@@ -51,10 +52,7 @@ class History:
 
     def continuing(self, conditions: Conditions) -> Conditions:
         """These conditions, such that matches are named as earlier ones under them were."""
-        named_by = [plan.conditions.format_1_build_ms for plan in self._under(conditions)]
-        if conditions.limits.build_ms in named_by:
-            return replace(conditions, format_1_build_ms=conditions.limits.build_ms)
-        return replace(conditions, format_1_build_ms=next(iter(named_by), None))
+        return continuing(conditions, self._under(conditions))
 
     def _under(self, conditions: Conditions) -> Iterator[Plan]:
         return (plan for plan in self._outlines if plan.conditions.of_play == conditions.of_play)

@@ -64,6 +64,8 @@ def test_broken_submissions_are_left_out_and_tried_again(tmp_path):
     assert "did not qualify" in reasons["unfit"]
     assert all(f"{name} is left out" in said for name in reasons)
     assert "\x1b" not in said and "[bold]" in said
+    table = referee("tournament", tmp_path / "cup.yaml", "--out", tmp_path / "out")
+    assert (table.stdout + table.stderr).count("build failed") == 1
 
     (unfit / "bot.py").write_text((BAD_BOTS / "plain.py").read_text())
     board, said = run_tournament(tmp_path, bots, table_sizes=[3])

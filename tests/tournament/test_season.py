@@ -4,6 +4,7 @@ import csv
 import json
 import re
 import shlex
+import shutil
 import zipfile
 
 import pytest
@@ -17,6 +18,7 @@ CLASS = ["Ann Aalto", "Bo Berg", "Cy Castro", "Dee Dahl", "Eve Eng", "Fay Falk"]
 SENT = {
     2: {"Ann Aalto": "honest", "Bo Berg": "random", "Cy Castro": "bluffer", "Dee Dahl": None},
     3: {"Bo Berg": None, "Eve Eng": "sceptic"},
+    7: {"Dee Dahl": "shark"},
 }
 
 
@@ -27,6 +29,7 @@ def source(sample):
 
 def hand_in(folder, platform, week, sent):
     """Moodle numbers people anew in each assignment. Eve is late."""
+    download, week = f"weeks/{week}.zip", min(week, 2)  # an appeal comes to the last assignment
     start = 100 * week if platform == "moodle" else 100
     everyone = dict(enumerate(CLASS, start + 1))
     senders, late = {id: name for id, name in everyone.items() if name in sent}, [start + 5]
@@ -39,7 +42,7 @@ def hand_in(folder, platform, week, sent):
     else:
         files, roster = canvas(senders, bot, late, 1000 * week), gradebook(everyone)
     (folder / "weeks").mkdir(exist_ok=True)
-    write_zip(folder / f"weeks/{week}.zip", files)
+    write_zip(folder / download, files)
     (folder / "class.csv").write_text(roster)
 
 
@@ -73,13 +76,17 @@ def test_a_season_needs_no_script(tmp_path, platform):
     config, said = tmp_path / "cup.yaml", {}
     config.write_text("games_per_match: 3\ntable_sizes: 3\nlimits: {decision: 5s}\n")
     for number, section in enumerate(page.split("\n## ")):
+        if number == 7:
+            shutil.copy(tmp_path / "grades/grades.csv", tmp_path / "closed.csv")
         if number in SENT:
             hand_in(tmp_path, platform, number - 1, SENT[number])
         for kind, block in re.findall(r"(?ms)^```(\w*)\n(.*?)^```", section):
             if kind == "yaml":
                 config.write_text(config.read_text() + block)
             else:
-                said.setdefault(number, []).extend(follow(block, tmp_path, names | {"ann": ann}))
+                said.setdefault(number, []).extend(
+                    follow(block, tmp_path, names | {"ann": ann, "dee": dee})
+                )
 
     assert f"{bo} plays on with its version of run 1" in said[3][0]
     assert "Resuming: 8 matches already played, 12 to play" in said[3][0]
@@ -92,13 +99,15 @@ def test_a_season_needs_no_script(tmp_path, platform):
     own = contents(tmp_path / "feedback/week-2" / ann)
     assert {name for content in own for name in surnames.findall(content)} == {b"Aalto"}
 
-    came, filled = (
+    came, filled, amended = (
         list(csv.reader((tmp_path / path).read_text().splitlines()))
-        for path in ("class.csv", "grades/grades.csv")
+        for path in ("class.csv", "closed.csv", "grades/grades.csv")
     )
     assert [row[:4] + row[5:] for row in came] == [row[:4] + row[5:] for row in filled]
     points = dict(zip(names.values(), (row[4] for row in filled[-6:]), strict=True))
     assert (points[dee], points[fay]) == ("0", "")
+    (moved,) = (new for old, new in zip(filled, amended, strict=True) if old != new)
+    assert dee in moved and int(moved[4]) >= 60
     assert all(50 <= int(points[name]) <= 100 for name in (ann, bo, cy, eve))
     assert re.search(rf"{eve} +{points[eve]} = .* - 10 \(late\)", said[5][0])
     with zipfile.ZipFile(tmp_path / "grades/feedback.zip") as feedback:

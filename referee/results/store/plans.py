@@ -6,6 +6,7 @@ from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from referee.bots.bot import Bot, Excluded
+from referee.results.earlier import as_of_today
 from referee.results.plan import Pace, Plan, PlannedMatch, place_in_plan
 
 
@@ -43,16 +44,12 @@ def pack_changes(before: Plan | None, whole: Plan) -> bytes:
 def unpack_plan(before: Plan | None, packed: bytes, format: int) -> Plan:
     """Raises zlib's and msgspec's errors, or KeyError, on damage."""
     if format == 1:  # it kept each plan whole
-        plan = msgpack.decode(zlib.decompress(packed), type=Plan)
-        conditions = replace(plan.conditions, format_1_build_ms=plan.conditions.limits.build_ms)
-        return replace(plan, conditions=conditions)
+        return as_of_today(msgpack.decode(zlib.decompress(packed), type=Plan), format)
     changes = msgpack.decode(zlib.decompress(packed), type=_Changes)
     plan = _apply(changes, before.as_closed) if before else changes.plan
     if amended := changes.amended:
         return replace(amended, closed=plan, matches=plan.matches + amended.matches)
-    return (
-        replace(plan, kind="comparison") if format == 2 and plan.conditions.shared_deals else plan
-    )
+    return as_of_today(plan, format)
 
 
 def _apply(changes: _Changes, before: Plan) -> Plan:

@@ -15,8 +15,9 @@ from msgspec import Struct
 
 from referee.errors import RefereeError, UsageError
 from referee.match.public_game import public_line
+from referee.results.earlier import format_1_digest, has_format_1_digest
 from referee.results.plan import AUTHORS_KINDS
-from referee.results.public_plan import PublicPlan, as_plan, format_1_digest
+from referee.results.public_plan import PublicPlan, as_plan
 from referee.results.results import Results
 from referee.results.store.database import FILE_NAME
 from referee.sandbox.limits import MB
@@ -76,7 +77,7 @@ def write_bundle(results: Results, path: Path, advance: Callable[[], None] = lam
     _check_replaceable(path)
     plan, store = results.public_plan, results.store
     digest, seals = hashlib.sha256(plan).hexdigest(), None
-    if results.has_format_1_digest:
+    if has_format_1_digest(results.plan):
         seals = {match.name: store.seals(match.name) for match in results.played}
     version, own_seeds = (
         VERSION if results.digest_at_close() else 1,
