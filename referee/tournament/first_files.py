@@ -20,7 +20,8 @@ bots:
   - sample: counter
 
 precision: 50         # play until every rating is sure to within this many points,
-rounds: 10            # but for no more rounds than this
+rounds: 10            # but for no more rounds than this,
+max_matches: 500      # of at most this many matches each
 
 # The defaults:
 # rules: contest
