@@ -9,6 +9,7 @@ import signal
 import pytest
 
 from referee.sandbox import procfs
+from tests.support.arena import Arena, invite
 from tests.support.cli import ROOT, referee, wait_until, write_config
 from tests.support.submissions import write_folder
 from tests.support.table import BAD_BOTS
@@ -100,6 +101,23 @@ with gym_env(opponents=["sample:learner", "sample:honest"], config="cup.yaml") a
     assert game.step(int(info["action_mask"].argmax()))
 """
     elsewhere.python("-W", "error::UserWarning", "-c", code, cwd=folder)
+
+
+def test_an_author_can_play_tune_and_submit(elsewhere, folder, monkeypatch):
+    write_config(folder, ["honest", "random"], limits=ROOMY, table_sizes=[3])
+    elsewhere.referee("new-bot", "my böt", cwd=folder)
+    config = ("--config", "cup.yaml")
+    played = elsewhere.referee(
+        "play", "my böt", "sample:random", *config, cwd=folder, input="quit\n"
+    )
+    assert "my böt" in played.stdout and "warning" not in played.stderr
+    tune = ("tune", "my böt", "--param", "x=1,2", "--max-games", 30, *config)
+    assert "--x" in elsewhere.referee(*tune, cwd=folder).stdout
+    with Arena(folder / "arena", ["honest", "random"]) as arena:
+        token = invite(arena.out, "ann")["ann"]["token"]
+        monkeypatch.setitem(elsewhere.environment, "REFEREE_TOKEN", token)
+        said = elsewhere.referee("submit", "my böt", "--to", arena.url, cwd=folder).stdout
+    assert "accepted" in said.lower()
 
 
 def test_what_needs_linux_says_so(elsewhere, folder):
