@@ -18,7 +18,7 @@ CLASS = ["Ann Aalto", "Bo Berg", "Cy Castro", "Dee Dahl", "Eve Eng", "Fay Falk"]
 SENT = {
     2: {"Ann Aalto": "honest", "Bo Berg": "random", "Cy Castro": "bluffer", "Dee Dahl": None},
     3: {"Bo Berg": None, "Eve Eng": "sceptic"},
-    7: {"Dee Dahl": "shark"},
+    7: {"Dee Dahl": "sceptic"},
 }
 
 
