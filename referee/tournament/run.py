@@ -18,7 +18,7 @@ from referee.match.spec import MatchSpec
 from referee.match.workers.schedules import FixedSchedule
 from referee.results.naming import derive_key, spec_of
 from referee.results.people import Course
-from referee.results.plan import Kind, Plan, PlannedMatch, place_in_plan
+from referee.results.plan import AUTHORS_KINDS, Kind, Plan, PlannedMatch, place_in_plan
 from referee.results.results import Results
 from referee.results.store.reader import Store
 from referee.results.store.writer import WritableStore
@@ -203,8 +203,8 @@ def in_order_of_play(plan: Plan, wanted: Container[str]) -> Iterator[PlannedMatc
 
 
 def _check(contest: Contest, field: Field, options: RunOptions) -> None:
-    if (latest := contest.history.latest) and latest.kind == "comparison":
-        raise UsageError("The results folder holds a comparison. Choose another with --out.")
+    if (latest := contest.history.latest) and latest.kind in AUTHORS_KINDS:
+        raise UsageError(f"The results folder holds a {latest.kind}. Choose another with --out.")
     check_plan_size(contest.config, field.bots, latest)
     known = [entrant.name for entrant in field.bots] + [left.name for left in field.excluded]
     for flag, names in (("--redo", options.redo), ("--appeal", options.appeal)):

@@ -51,7 +51,7 @@ class Comparison:
             display.progress("Comparing (may end sooner)", self.max_games, "game") as advance,
         ):
             display.say(
-                f"A and B each play against {count(len(self.opponents), 'opponent')} until the "
+                f"Playing against {count(len(self.opponents), 'opponent')} until the "
                 f"answer is sure, or for {count(self.max_games, 'game')}. "
                 f"Rules: {written_rules(contest.config.rules)}. "
                 f"Sandbox: {runner.setup.host.sandbox}."

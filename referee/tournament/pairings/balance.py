@@ -38,6 +38,8 @@ def describe_sample(plan: Plan) -> str:
     """Empty for a whole round robin."""
     if not plan.sampled:
         return ""
+    if plan.kind == "match":
+        return "This is one table of `referee match`, and not a round robin."
     if plan.conditions.shared_deals:
         return "This is a comparison of two bots, and not a round robin."
     sentences, unplayed = [], unplayed_sizes(plan)
