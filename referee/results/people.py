@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from referee.bots.entries.platforms import label_of_origin
 from referee.results.aliases import draw_alias
-from referee.results.plan import Plan
+from referee.results.plan import Plan, place_in_plan
 from referee.text import ordinary_spaces
 
 
@@ -121,9 +121,34 @@ def renamed(plan: Plan, names: Mapping[str, str]) -> Plan:
         bots=[replace(bot, name=name(bot.name)) for bot in plan.bots],
         excluded=sorted(excluded, key=lambda left: left.name),
         paces={name(key): pace for key, pace in plan.paces.items()},
-        redone={name(key): times for key, times in plan.redone.items()},
+        redone={name(key): plan.redone[key] for key in sorted(plan.redone, key=name)},
         kept={
             name(key): replace(kept, refused=replace(kept.refused, name=name(key)))
-            for key, kept in plan.kept.items()
+            for key, kept in sorted(plan.kept.items(), key=lambda item: name(item[0]))
         },
+        closed=plan.closed and renamed(plan.closed, names),
+    )
+
+
+def in_order_of_names(plan: Plan) -> Plan:
+    """A `renamed` plan is still in the order of its keys, which gives away any real names there."""
+    closed = plan.as_closed.bots
+    order = sorted(range(len(closed)), key=lambda at: closed[at].name)
+    order += range(len(closed), len(plan.bots))
+    place = {old: new for new, old in enumerate(order)}
+
+    def moved(bots: Iterable[int]) -> tuple[int, ...]:
+        return tuple(place[bot] for bot in bots)
+
+    finals = plan.finals
+    if finals:
+        finals = replace(finals, finalists=moved(finals.finalists), fillers=moved(finals.fillers))
+    return replace(
+        plan,
+        bots=[plan.bots[at] for at in order],
+        matches=sorted((replace(m, seats=moved(m.seats)) for m in plan.matches), key=place_in_plan),
+        finals=finals,
+        shares=tuple(plan.shares[at] for at in order[: len(plan.shares)]),
+        closed=plan.closed and in_order_of_names(plan.closed),
+        appeals=tuple(replace(a, bot=place[a.bot], absent=moved(a.absent)) for a in plan.appeals),
     )

@@ -16,7 +16,7 @@ from referee.match.spec import MatchSpec
 from referee.match.tally import SeatTally, Tallier
 from referee.results.earlier import format_1_digest, has_format_1_digest
 from referee.results.naming import spec_of
-from referee.results.people import Course, renamed
+from referee.results.people import Course, in_order_of_names, renamed
 from referee.results.plan import PlannedMatch
 from referee.results.public_plan import PublicPlan, digest_at_close, public_plan
 from referee.results.stats.finishes import Played
@@ -53,6 +53,7 @@ class Results:
         self.plan = renamed(self.stored_plan, store.names) if store.names else self.stored_plan
         stored = store.played()
         self.played = [match for match in self.plan.matches if match.name in stored]
+        self._stored_matches: dict[str, PlannedMatch] = {}  # if `plan` numbers the bots otherwise
         self._outcomes = cache(store.outcomes)
 
     @cached_property
@@ -64,6 +65,11 @@ class Results:
         names = self.course.names(public=public)
         shown = copy(self)
         shown.store, shown.plan = self.store.showing(names), renamed(self.stored_plan, names)
+        if public and self.course.exposed_by(self.stored_plan):
+            shown.plan = in_order_of_names(shown.plan)
+            shown._stored_matches = {match.name: match for match in self.stored_plan.matches}
+        played = {match.name for match in self.played}
+        shown.played = [match for match in shown.plan.matches if match.name in played]
         return shown
 
     @property
@@ -118,7 +124,7 @@ class Results:
         return tallier.seats
 
     def spec(self, match: PlannedMatch) -> MatchSpec:
-        return spec_of(self.stored_plan, match)
+        return spec_of(self.stored_plan, self._stored_matches.get(match.name, match))
 
     def games_of(
         self, match: PlannedMatch, numbers: Sequence[int] | None = None
@@ -144,8 +150,10 @@ class Results:
 
     @cached_property
     def public_plan(self) -> bytes:
-        played, hash_of = set(self.played), self.store.public_hash
-        return public_plan(self.stored_plan, lambda m: hash_of(m.name) if m in played else None)
+        played, hash_of = {match.name for match in self.played}, self.store.public_hash
+        return public_plan(
+            self.stored_plan, lambda m: hash_of(m.name) if m.name in played else None
+        )
 
     def digest_at_close(self) -> str | None:
         """If there have been appeals or disqualifications since."""
@@ -157,6 +165,6 @@ class Results:
         """Pins the field, the rules, the scoring, the schedule and every move."""
         if has_format_1_digest(self.plan):
             return format_1_digest(
-                self.plan, {m.name: self.store.seals(m.name) for m in self.played}
+                self.stored_plan, {m.name: self.store.seals(m.name) for m in self.played}
             )
         return hashlib.sha256(self.public_plan).hexdigest()

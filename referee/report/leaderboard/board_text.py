@@ -122,7 +122,7 @@ def _about_changes(board: Leaderboard, since: Leaderboard) -> Iterator[str]:
     if board.plan.baseline is None or board.plan.format.baseline != since.plan.format.baseline:
         yield "Without one `baseline` in both runs, a rating also moves when the field does."
     names = {bot.name for bot in board.plan.bots}
-    if gone := listing(bot.name for bot in since.plan.bots if bot.name not in names):
+    if gone := listing(sorted(bot.name for bot in since.plan.bots if bot.name not in names)):
         yield f"No longer ranked: {gone}."
 
 
