@@ -106,7 +106,7 @@ def test_a_kept_match_is_told_as_it_was_played_and_is_no_tournament(tmp_path):
     referee("review", out, "--bot", "counter")
     config = write_config(tmp_path, ["honest", "counter", "random"])
     assert "holds a match" in referee("tournament", config, "--out", out, status=2).stderr
-    assert "holds a match" in referee("bundle", out, status=2).stderr
+    assert "holds a match" in referee("bundle", out, tmp_path / "b.zip", status=2).stderr
 
 
 @pytest.mark.parametrize(
