@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from referee.bots.entries.field import read_bot
 from referee.bots.languages.known import LANGUAGES
 from referee.sandbox.plain_shell import parse
 from referee.spawn import own_module
@@ -66,3 +67,11 @@ def test_the_csharp_template_builds_on_dotnet_without_a_shell(tmp_path):
     assert (
         subprocess.check_output(csharp.recipes[1].run, input=hello, cwd=tmp_path) == b'{"id":0}\n'
     )
+
+
+def test_the_typescript_template_needs_no_shell(tmp_path):
+    bot = read_bot("sample:typescript", lambda _: None)
+    assert parse(bot.program.build) is None
+    ((words,),) = parse(LANGUAGES["typescript"].without_shell(bot.program.build, tmp_path, {}))
+    assert words[:2] == ["tsc", "--noCheck"] and "bot.ts" in words
+    assert (tmp_path / ".build/package.json").read_text() == "{}"

@@ -1,7 +1,9 @@
 """TypeScript: compiled by tsc, or else stripped of its types by a new enough Node."""
 
 import shlex
+from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from referee.bots.languages import javascript
 from referee.bots.languages.common.files import as_argument
@@ -15,6 +17,7 @@ _TSC = (
     javascript.NPM_TOOLS
     + " && ! tsc {options} --rootDir . --outDir .build | grep 'error TS1...:' && test -d .build"
 )
+_AS_COMMONJS = " && echo {} > .build/package.json"
 _LOOSE = "--target es2020 --module commonjs --esModuleInterop --skipLibCheck"
 # Node's own flags for this come and go, and with none does it find a file without its ending.
 _STRIP = (
@@ -40,8 +43,22 @@ def _read_files(tree: Tree, main: str) -> list[Commands]:
         options = "-p . --noEmit false --noEmitOnError false"
     else:
         options = f"{_LOOSE} {shlex.quote(as_argument(main))}"
-        recipe = replace(recipe, build=_TSC + " && echo {} > .build/package.json")
+        recipe = replace(recipe, build=_TSC + _AS_COMMONJS)
     return [follow(recipe, tree, main, [], options=options), follow(_STRIPPED, tree, main, [])]
+
+
+def _without_shell(build: str, folder: Path, _: Mapping[str, str]) -> str:
+    """From version 5.6, tsc can itself stop only at errors of syntax."""
+    before, after = _TSC.split("{options}")
+    options, found, rest = build.removeprefix(before).partition(after)
+    if not (build.startswith(before) and found):
+        return build
+    if rest == _AS_COMMONJS:
+        (folder / ".build").mkdir(exist_ok=True)
+        (folder / ".build/package.json").write_text("{}", "ascii")
+    own = "node_modules/typescript/bin/tsc"
+    tsc = f"node {own}" if (folder / own).is_file() else "tsc"
+    return f"{tsc} --noCheck {options} --rootDir . --outDir .build"
 
 
 LANGUAGE = replace(
@@ -53,6 +70,7 @@ LANGUAGE = replace(
     commands=("tsx", "ts-node"),
     recipes=(_COMPILED, _STRIPPED),
     template="typescript",
+    without_shell=_without_shell,
     mixes_with="javascript",
     project_files=(),
     read_project=None,  # JavaScript's reads both
