@@ -148,3 +148,10 @@ def test_an_upload_whose_check_keeps_dying_gets_a_verdict(tmp_path):
             killed.add(checker)
         assert "says nothing about your bot" in arena.verdict(ann, sent["id"])["reason"]
         assert arena.upload(ann, HONEST)["status"] == "accepted"
+
+
+def test_a_ladder_leaves_its_seed_once_that_is_revealed(tmp_path):
+    with Arena(tmp_path, [*HOUSE, "random"], seed=None) as arena:
+        first = arena.settled(*HOUSE, "random")["seed_hash"]
+        referee("verify", arena.out, "--reveal-seed")
+        arena.board(lambda board: board["seed_hash"] != first and board["complete"])

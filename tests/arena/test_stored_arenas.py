@@ -5,6 +5,8 @@ import tarfile
 
 import pytest
 
+from referee.arena.register import Register
+from referee.errors import RefereeError
 from tests.results.store.test_formats import FORMATS, holds
 from tests.support.arena import Arena
 from tests.support.cli import referee
@@ -30,7 +32,7 @@ def test_a_stored_arena_is_served_whole_with_nothing_played_again(phase, tmp_pat
     arena.config.write_text(json.dumps(config), encoding="utf-8")
     with arena:
         board = arena.settled("Äijä", "bob", "honest", "sceptic")
-        assert holds(board, shown["leaderboard"])
+        assert holds(board | {"excluded": []}, shown["leaderboard"])  # the rejected have rows now
         assert holds(arena.status(), shown["status"])
         for name, submissions in shown["submissions"].items():
             token = shown["tokens"][name]
@@ -39,3 +41,15 @@ def test_a_stored_arena_is_served_whole_with_nothing_played_again(phase, tmp_pat
         assert arena.get("/organiser", shown["tokens"]["organiser"]).is_success
     assert referee("games", arena.out).stdout == games
     referee("verify", arena.out)
+
+
+def test_an_arenas_file_goes_through_the_updaters_that_it_lacks(tmp_path):
+    class Later(Register):
+        updaters = (*Register.updaters, "ALTER TABLE people ADD motto TEXT")
+
+    seed = Register(tmp_path).settings().final_seed
+    for _ in range(2):
+        assert Later(tmp_path).run("SELECT motto FROM people") == []
+    assert Later(tmp_path).settings().final_seed == seed
+    with pytest.raises(RefereeError, match="newer referee"):
+        Register(tmp_path)
