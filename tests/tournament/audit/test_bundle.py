@@ -188,7 +188,7 @@ def test_an_oversized_or_foreign_file_is_refused(published, tmp_path):
     with pytest.raises(RefereeError, match="one of its parts"):
         Bundle(path)
     with pytest.raises(RefereeError, match="newer referee"):
-        Bundle(write(path, {"bundle.json": '{"referee_bundle": 2}'}))
+        Bundle(write(path, {"bundle.json": '{"referee_bundle": 99}'}))
 
     before = write(path, {"essay.txt": "mine"}).read_bytes()
     assert "is not a bundle" in referee("bundle", published[0], path, status=2).stderr
