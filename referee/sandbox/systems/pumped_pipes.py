@@ -1,7 +1,8 @@
 """Pipes that never block, for Windows, whose own can be neither unblocked nor polled.
 
 A thread for each pipe does the waiting, and holds one chunk. It also closes the descriptor, since
-closing it under a waiting thread would hang. All state changes under `_changed`.
+closing it under a waiting thread would hang. All state changes under one lock. Waking a thread is
+most of a quick decision's cost, so each waits on a condition of its own.
 """
 
 import os
@@ -12,7 +13,8 @@ from contextlib import suppress
 READABLE, WRITABLE = 1, 4
 
 _CHUNK = 65536
-_changed = threading.Condition()
+_lock = threading.Lock()
+_changed = threading.Condition(_lock)  # for those who use the pipes
 
 
 class _Pump:
@@ -21,11 +23,12 @@ class _Pump:
         self.held = b""  # read and not yet taken, or given and not yet written
         self.ended = False  # the other end has closed
         self.closed = False
+        self.wake = threading.Condition(_lock)  # for its thread
         threading.Thread(target=self._run, args=[pipe], daemon=True).start()
 
     @property
     def is_ready(self) -> bool:
-        return self.ended or bool(self.held) != self.writing
+        return self.ended or (len(self.held) < _CHUNK if self.writing else bool(self.held))
 
     def _run(self, pipe: int) -> None:
         with suppress(OSError):
@@ -33,7 +36,7 @@ class _Pump:
         with _changed:
             self.ended = True
             _changed.notify_all()
-            _changed.wait_for(lambda: self.closed)  # or its number could be given out again
+            self.wake.wait_for(lambda: self.closed)  # or its number could be given out again
         os.close(pipe)
 
     def _read(self, pipe: int) -> None:
@@ -41,20 +44,21 @@ class _Pump:
             with _changed:
                 self.held += chunk
                 _changed.notify_all()
-                _changed.wait_for(lambda: len(self.held) < _CHUNK or self.closed)
+                self.wake.wait_for(lambda: len(self.held) < _CHUNK or self.closed)
                 if self.closed:
                     return
 
     def _write(self, pipe: int) -> None:
         while True:
             with _changed:
-                _changed.wait_for(lambda: self.held or self.closed)
+                self.wake.wait_for(lambda: self.held or self.closed)
             if not self.held:
                 return
             sent = os.write(pipe, self.held)
             with _changed:
+                if not self.is_ready:
+                    _changed.notify_all()
                 self.held = self.held[sent:]
-                _changed.notify_all()
 
 
 _pumps: dict[int, _Pump] = {}
@@ -70,7 +74,7 @@ def read(pipe: int, count: int) -> bytes:
         if not pump.is_ready:
             raise BlockingIOError
         if len(pump.held) >= _CHUNK:
-            _changed.notify_all()
+            pump.wake.notify()
         chunk, pump.held = pump.held[:count], pump.held[count:]
     return chunk
 
@@ -88,7 +92,7 @@ def write(pipe: int, content: bytes) -> int:
         if len(pump.held) >= _CHUNK:
             raise BlockingIOError
         pump.held += content
-        _changed.notify_all()
+        pump.wake.notify()
     return len(content)
 
 
@@ -103,7 +107,7 @@ def close(pipe: int) -> None:
         return os.close(pipe)
     with _changed:
         pump.closed = True
-        return _changed.notify_all()
+        return pump.wake.notify()
 
 
 class Poller:
