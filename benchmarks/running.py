@@ -55,6 +55,7 @@ def instant_tournament(games: int, cores: Collection[int], referee: str = REFERE
     """The whole command, with the default sandbox and limits and a worker on each of `cores`."""
     bots = [{"name": name, "path": str(INSTANT_BOT)} for name in "abcd"]
     settings = {"table_sizes": [4], "rounds": round(games / GAMES_PER_ROUND), "bots": bots}
+    settings["rules"] = "standard"  # the same games in every release
     with tempfile.TemporaryDirectory() as folder:
         config, out = Path(folder, "bench.yaml"), Path(folder, "out")
         config.write_text(json.dumps(settings))

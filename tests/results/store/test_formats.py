@@ -44,7 +44,7 @@ def dump(folder, *tables):
         return [database.execute(f"SELECT * FROM {table}").fetchall() for table in tables]
 
 
-@pytest.mark.parametrize("version", sorted(int(kept.name) for kept in FORMATS.glob("[0-9]")))
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_stored_results_open_verify_export_and_resume(version, tmp_path):
     config, digest = restore(version, tmp_path)
     untouched = (tmp_path / "results.sqlite").read_bytes()
