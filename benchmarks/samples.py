@@ -167,18 +167,18 @@ def _range(resampled: Floats) -> str:
     return "{:.1f} to {:.1f}".format(*np.quantile(resampled, [0.05, 0.95]))
 
 
-def compare(kept: Path, source: str) -> None:
+def compare(kept: Path, source: str, most_seeds: int) -> None:
     print("| Field | Matches, seeds | Error | Times fewer games (90%) | Coverage | False alarms |")
     found = []
     for field in FIELDS:
-        seeds = [f"{field.title} {seed}" for seed in range(field.seeds)]
+        seeds = [f"{field.title} {seed}" for seed in range(min(field.seeds, most_seeds))]
         old = [as_released(kept, source, field, f"{seed} release") for seed in seeds]
         new = [as_here(kept, field, seed) for seed in seeds]
         ratio, resampled = ratios(old, new)
         found.append((ratio, resampled))
         cells = [
             f"{field.title}, `{field.preset}`",
-            f"{field.matches}, {field.seeds}",
+            f"{field.matches}, {len(seeds)}",
             " → ".join(f"{variances(runs).mean() ** 0.5:.1f}" for runs in (old, new)),
             f"{ratio:.1f} ({_range(resampled)})",
             " → ".join(f"{coverage(runs):.1%}" for runs in (old, new)),
@@ -192,12 +192,14 @@ def compare(kept: Path, source: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kept", type=Path, help="a folder of your own, to keep the games in")
-    kept: Path = parser.parse_args().kept
+    parser.add_argument("--seeds", type=int, default=8, help="for a field, at most")
+    options = parser.parse_args()
+    kept: Path = options.kept
     kept.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as source:
         archive = subprocess.check_output(["git", "archive", RELEASE, "referee"])
         subprocess.run(["tar", "-xC", source], input=archive, check=True)
-        compare(kept, source)
+        compare(kept, source, options.seeds)
     runs = [to_precision(kept, CLASS, f"precision {seed}") for seed in range(PRECISION_SEEDS)]
     print(
         f"precision: {PRECISION} for {CLASS.title}: games {[run.games for run in runs]}, "
