@@ -31,7 +31,8 @@ def test_the_tutorial_gives_the_same_answers_on_windows(windows, folder):
 
     blocks, known = list(takewhile(lambda block: "c-bot" not in block[1], BLOCKS)), {}
     assert "Verdict: better" in blocks[-1][1]
-    options = {"env": windows.environment, "stderr": PIPE}  # Wine cannot use pytest's own
+    # Wine cannot use pytest's own standard error, and pdb prints paths in Windows-1252.
+    options = {"env": windows.environment, "stderr": PIPE, "encoding": "cp1252"}
     for kind, block in blocks:
         if kind == "diff":
             edit_the_bot(block, folder, known)
