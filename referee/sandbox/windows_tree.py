@@ -13,7 +13,7 @@ assert sys.platform == "win32"
 from referee.errors import HostError  # noqa: E402
 from referee.sandbox import guardian  # noqa: E402
 from referee.sandbox.base import Activity, Confined, Launch  # noqa: E402
-from referee.sandbox.plain_shell import CANNOT_RUN, as_windows_runs  # noqa: E402
+from referee.sandbox.minimal_shell import CANNOT_RUN, as_windows_runs  # noqa: E402
 from referee.sandbox.portable_meter import PortableMeter  # noqa: E402
 from referee.sandbox.systems import system, windows_calls  # noqa: E402
 

@@ -174,7 +174,8 @@ def test_with_too_few_bots_it_says_that_it_waits(cup):
 
 def test_the_api_has_the_leaderboard_that_the_command_prints(cup):
     board = cup.arena.board()
-    assert board == cup.arena.printed_board()
+    unsent = [{"name": name, "reason": "Nothing was sent."} for name in ("cat", "dan")]
+    assert board == cup.arena.printed_board() | {"excluded": unsent}  # in the public words
     assert board["seed_hash"] != cup.arena.status()["final_seed_hash"]
     assert "Verified 18 games" in referee("verify", cup.arena.out).stdout
     with closing(sqlite3.connect(cup.arena.out / "results.sqlite")) as database:

@@ -44,7 +44,14 @@ HASHED = {
 }
 EXEMPT = {
     Limits: {"build_ms": 1},
-    Program: {"language": "c", "main": "a.py", "packages": (Package("python", "numpy", "2"),)},
+    Program: {
+        "language": "c",
+        "main": "a.py",
+        "packages": (Package("python", "numpy", "2"),),
+        "tools": ("cc",),
+        "native": True,
+        "read_from": "digest",
+    },
 }
 
 

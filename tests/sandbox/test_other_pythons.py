@@ -12,7 +12,7 @@ for name in ("memfd_create", "pidfd_open", "O_PATH", "O_TMPFILE", "eventfd"):
 vars(resource).pop("prlimit", None)
 vars(signal).pop("pidfd_send_signal", None)
 
-from referee.bots.bot import MB
+from referee.sandbox.limits import MB
 from referee.sandbox.base import Caps, Launch
 from referee.sandbox.choose import open_sandbox
 

@@ -87,9 +87,10 @@ class _Folder:
         self._root = root
         self._list = root / f".referee-{command}"
         self._draft = root / f".referee-{command}-draft"
+        self._mode = 0o700 if private else 0o777
         if any(os.path.lexists(place) and not place.is_dir() for place in (root, *root.parents)):
             raise UsageError(f"--out: {root} is a file, or inside one. Give the name of a folder.")
-        root.mkdir(parents=True, exist_ok=True)
+        root.mkdir(self._mode, parents=True, exist_ok=True)
         is_ours = own or self._list.is_file()
         if not is_ours and any(path.name[0] != "." for path in root.iterdir()):
             raise UsageError(
@@ -117,7 +118,7 @@ class _Folder:
             with self._list.open("ab") as listed:
                 listed.write(_line(name, digest))
             for parent in reversed(Path(name).parents):
-                (self._root / parent).mkdir(exist_ok=True)
+                (self._root / parent).mkdir(self._mode, exist_ok=True)
             self._put(self._root / name, content)
         self.written[name] = {digest}
         return True
@@ -149,7 +150,7 @@ class _Folder:
     def _put(self, path: Path, content: bytes) -> None:
         """Whole or not at all, since half a file would pass for the user's."""
         self._draft.unlink(missing_ok=True)
-        self._draft.touch(exist_ok=False)
+        self._draft.touch(self._mode & 0o666, exist_ok=False)
         self._draft.write_bytes(content)
         self._draft.replace(path)
 

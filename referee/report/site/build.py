@@ -73,8 +73,12 @@ def write_report(
     )
 
     folder = report.resolve()  # it may be a link into a web server's files
-    write_folder(folder, "report", files.items(), warn, private=private, own=_last_report(folder))
-    if not private:  # the last one may have been, and only the top folder is ever closed
+    last = _last_report(folder)
+    was_private = bool(last) and not folder.stat().st_mode & 0o077
+    if was_private and not private:  # a file that stayed would stay closed to the web server
+        write_folder(folder, "report", [], warn, own=last)
+    write_folder(folder, "report", files.items(), warn, private=private, own=last)
+    if was_private and not private:
         shutil.copymode(folder / "data", folder)
     return Report(report / "index.html", site.board.games, len(picks))
 

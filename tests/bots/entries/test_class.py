@@ -22,7 +22,7 @@ def test_the_csv_says_who_was_late(tmp_path):
     write_zip(tmp_path / "class.zip", {f"{person}_5001_bot-1.py": CODE for person in people})
     run_tournament(tmp_path, [{"download": "class.zip"}])
     table = referee("leaderboard", tmp_path / "out", "--format", "csv").stdout.splitlines()
-    assert table[0].endswith(",source,owner,late")
+    assert table[0].endswith(",source,owner,late,alias")
     late = {row["name"]: row["late"] for row in csv.DictReader(table)}
     assert late == {"ann": "false", "bo": "true", "'=cy": "false"}
 

@@ -95,6 +95,7 @@ def test_what_was_added_to_a_report_outlasts_the_next(results, tmp_path):
     assert secrets_in(tmp_path) == set()
     assert not (results.store.folder / "report").exists()
     assert out.stat().st_mode == (out / ".git").stat().st_mode
+    assert (out / "js/dom.js").stat().st_mode == (out / ".git/HEAD").stat().st_mode
 
 
 def test_the_bundle_passes_the_command_on_the_page(results):

@@ -22,7 +22,7 @@ NEEDS_SH = "These commands need `sh`, so install Git for Windows, or use WSL2."
 
 _ARGUMENTS = '"$@"'
 _PIECE = r"""'[^']*'|"[^"$`\\]*"|[^\s'"\\$`&|;<>(){}~!#]+"""
-_TOKEN = re.compile(rf'[ \t]+|#.*|(\n|&&|"\$@"|(?:{_PIECE})++(?![^\s&]))')
+_TOKEN = re.compile(rf'[ \t]+|#.*|(\n|&&|"\$@"|(?>(?:{_PIECE})+)(?![^\s&]))')
 _NOT_A_PROGRAM = re.compile(r"\w+=.*|export|set|echo|printf|test|\[|if|for|while|case|\.|source")
 _SHEBANG = re.compile(r"#!\s*(?:/usr/bin/env\s+)?(?:\S*/)?(\S.*)")
 

@@ -8,7 +8,7 @@ import pytest
 
 from referee.bots.entries.field import read_bot
 from referee.bots.languages.known import LANGUAGES
-from referee.sandbox.plain_shell import parse
+from referee.sandbox.minimal_shell import parse
 from referee.spawn import own_module
 from referee.tournament.first_files import copy_sample
 from tests.support.submissions import write_folder
@@ -41,7 +41,7 @@ def test_it_does_what_sh_does(script, tmp_path):
         return done.returncode, done.stdout
 
     assert parse(script) is not None
-    assert outcome("ours", own_module("referee.sandbox.plain_shell")) == outcome("real", ["sh"])
+    assert outcome("ours", own_module("referee.sandbox.minimal_shell")) == outcome("real", ["sh"])
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_the_csharp_template_builds_on_dotnet_without_a_shell(tmp_path):
     rest = csharp.without_shell(build, tmp_path, {"dotnet": shutil.which("dotnet")})
     assert parse(rest) is not None
     subprocess.run(
-        [*own_module("referee.sandbox.plain_shell"), "-c", rest], cwd=tmp_path, check=True
+        [*own_module("referee.sandbox.minimal_shell"), "-c", rest], cwd=tmp_path, check=True
     )
     hello = b'{"type":"hello","id":0}\n'
     assert (
