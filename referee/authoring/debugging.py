@@ -88,8 +88,10 @@ def _commands(bot: Bot, built: Built, saved: str) -> tuple[str, str | None]:
     if program.language == "python" and re.fullmatch(r"python[\d.]* (-m )?[^-].*", run):
         debugger = command(program.build, f"{run.replace(' ', ' -m pdb ', 1)} {saved}")
     elif program.language in _NATIVE and run.startswith("./"):
-        plain = _with_flags(re.sub(r" -O\w?\b", "", program.build), "-g") if program.build else None
-        debugger = command(plain, f"gdb --args {run} {saved}")
+        with_symbols = (
+            _with_flags(re.sub(r" -O\w?\b", "", program.build), "-g") if program.build else None
+        )
+        debugger = command(with_symbols, f"gdb --args {run} {saved}")
     return command(program.build, f"{run} < {saved}"), debugger
 
 

@@ -63,7 +63,7 @@ def _ranked(race: Race) -> list[Variant]:
 
 
 def _ignores_all(race: Race) -> bool:
-    return all(each.plays_like(race.plain) for each in race.variants)
+    return all(each.plays_like(race.default) for each in race.variants)
 
 
 def _no_effect(race: Race) -> list[str]:
@@ -86,7 +86,7 @@ def tuning_warnings(tuning: Tuning) -> Iterator[str]:
         yield f"{faulty:,} of {count(len(race.variants), 'variant')} faulted."
     if race.fresh and race.fresh[0].faults:
         yield f"The best variant faulted on the fresh deals:{describe_mishaps(race.fresh[0])[1:]}."
-    if race.plain.never_works:
+    if race.default.never_works:
         yield f"{origin} does not work without arguments, so the gain is not measured from that."
 
 

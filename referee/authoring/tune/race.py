@@ -69,10 +69,10 @@ class Lead:
 class Race:
     """It holds the answer so far, also if `run` is interrupted."""
 
-    def __init__(self, variants: Sequence[Variant], plain: Variant, max_games: int) -> None:
-        """`plain` is the bot without arguments."""
+    def __init__(self, variants: Sequence[Variant], default: Variant, max_games: int) -> None:
+        """`default` is the bot without arguments."""
         self.variants = variants
-        self.plain = plain
+        self.default = default
         self.budget = Budget.of(max_games, len(variants))
         self.fresh: list[Variant] = []  # the winner and its baseline, as they play fresh deals
 
@@ -91,7 +91,7 @@ class Race:
 
     @property
     def games(self) -> int:
-        return self.race_games + sum(variant.games for variant in (self.plain, *self.fresh))
+        return self.race_games + sum(variant.games for variant in (self.default, *self.fresh))
 
     @property
     def gain(self) -> Lead | None:
@@ -101,17 +101,17 @@ class Race:
     @property
     def winner_is_plain(self) -> bool:
         """Whether it made the moves of the bot without arguments, which leaves no gain to find."""
-        return bool(self.best and self.best.plays_like(self.plain))
+        return bool(self.best and self.best.plays_like(self.default))
 
     def run(self, play: Play, play_fresh: Play) -> None:
         self._race(play)
         if not (best := self.best):
             return
-        play([self.plain], min(_PILOT, len(best.scores)), self.budget.pilot)
+        play([self.default], min(_PILOT, len(best.scores)), self.budget.pilot)
         if self.winner_is_plain:
             return
         # A bot may need its arguments, and beating one that cannot start is no gain.
-        others = (each for each in (self.plain, *self.variants) if each is not best)
+        others = (each for each in (self.default, *self.variants) if each is not best)
         if baseline := next((each for each in others if not each.never_works), None):
             self.fresh = [Variant.of(each.bot, each.values) for each in (best, baseline)]
             most = self.budget.confirmation

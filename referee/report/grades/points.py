@@ -46,7 +46,7 @@ class Grade:
     def explained(self) -> str:
         """`90 = 100 (better than counter) - 10 (late)`."""
         if not self.terms:
-            return "none, since no bot has played"
+            return "none, since no bot of theirs has played"
         (first, why), *rest = self.terms
         added = "".join(f" {'+-'[more < 0]} {abs(more):g} ({reason})" for more, reason in rest)
         return f"{self.points:g} = " * bool(rest) + f"{first:g} ({why}){added}"
