@@ -72,7 +72,7 @@ def test_on_conda_forges_python(tmp_path):
 
 def test_as_the_readme_installs_it_on_debians_python(tmp_path):
     need("pipx")
-    assert "\npipx install . " in (ROOT / "README.md").read_text()
+    assert "&& pipx install .`" in (ROOT / "README.md").read_text()
     env = os.environ | {"PIPX_HOME": str(tmp_path / "pipx"), "PIPX_BIN_DIR": str(tmp_path / "bin")}
     run("pipx", "install", "--python", debian("/usr/bin/python3"), ".", cwd=ROOT, env=env)
     play_with_a_package_and_a_7z(tmp_path / "bin" / "referee", tmp_path)
@@ -103,6 +103,8 @@ def has_its_lower_bounds(python):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     for line in project["dependencies"] + project["optional-dependencies"]["cluster"]:
         wanted = Requirement(line)
+        if wanted.marker and not wanted.marker.evaluate():
+            continue  # for other systems
         (bound,) = [each.version for each in wanted.specifier if each.operator == ">="]
         assert installed[canonicalize_name(wanted.name)] == Version(bound), line
 

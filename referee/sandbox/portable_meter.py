@@ -9,7 +9,7 @@ from referee.sandbox.base import Activity
 from referee.sandbox.meter import Meter
 
 _SCAN_EVERY = 1.0  # seconds at most; finding children means reading all the machine's processes
-_STILL_RUNNING = 0.1  # seconds; Windows counts CPU time in ticks of 16 ms
+_STILL_RUNNING = 1.0  # seconds; on a busy machine, a working bot can be kept off the cores
 
 
 class PortableMeter(Meter):
