@@ -1,4 +1,10 @@
-"""A large arena under load: `python -m benchmarks.arena`. docs/arena.md has the method."""
+"""A large arena under load: `python -m benchmarks.arena`.
+
+It fills a folder with 200 entrants' Python bots and a million synthetic games, and starts the real
+server on it, with `bank: 0` so that one late reply is a timeout. While the ladder plays, it times
+an upload to its verdict and first rating, and 50 clients that ask for the leaderboard for 20 s.
+Then it sends 1,000 uploads, one in 20 of which works, and watches the server's memory.
+"""
 
 import argparse
 import asyncio
