@@ -77,7 +77,6 @@ def _to(manner: Manner) -> Callable[[Manner], Manner]:
 
 
 _ACCEPT, _CHALLENGE, _PLAIN = _to(c.ACCEPT), _to(c.CHALLENGE), _to(c.PLAIN)
-_SMALL_LIE = _to(Manner("play", false=1))
 _PLAY_TRUE = "Play all its cards of the lowest rank that fits."
 _PLAY_ON = "Play the lowest rank that fits, or else lie with one card."
 _LIE_STAGES = (*_STAGES, c.BIG_PILE, c.BIG_HAND)
