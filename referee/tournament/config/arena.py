@@ -1,40 +1,13 @@
 """The config's `arena`: what only `referee serve` reads."""
 
-import re
 from datetime import datetime
 from typing import Annotated
 from urllib.parse import urlsplit
-from zoneinfo import ZoneInfo
 
 from referee.parsing.section import Section
+from referee.parsing.times import A_TIME, read_time
 from referee.parsing.values import describe, scalar, size, whole
 from referee.sandbox.limits import MB
-
-_A_TIME = "a date and a time such as 2031-05-17 18:00, with or without a zone such as +03:00"
-_TIME = re.compile(
-    r"(?P<day>\d{4}-\d\d-\d\d)(?:T| +)(?P<clock>\d\d?:\d\d(?::\d\d(?:\.\d+)?)?) *"
-    r"(?:(?:UTC|GMT)?(?P<offset>[+-]\d\d?(?::?\d\d)?)|(?P<zone>Z|UTC|GMT|\w+/[\w/+-]+))?",
-    re.IGNORECASE,
-)
-
-
-def read_time(written: str) -> datetime:
-    """Without a zone, it is this machine's local time."""
-    problem = ValueError(f"expected {_A_TIME}, not {describe(written)}.")
-    if not (found := _TIME.fullmatch(written.strip())):
-        raise problem
-    zone = found["zone"] or ""
-    offset = found["offset"] or ("Z" if zone and "/" not in zone else "")
-    padded = re.sub(r"(?<=[T+-])(?=\d(:|$))", "0", f"T{found['clock']}{offset}")
-    try:
-        time = datetime.fromisoformat(found["day"] + padded)
-        if "/" in zone:
-            return time.replace(tzinfo=ZoneInfo(zone))
-        return time if offset else time.astimezone()
-    except (KeyError, OSError):
-        raise ValueError(f"there is no time zone '{zone}'. One is Europe/Helsinki.") from None
-    except (ValueError, OverflowError):
-        raise problem from None
 
 
 def read_url(written: str) -> str:
@@ -51,7 +24,7 @@ def read_url(written: str) -> str:
 class ArenaOptions(Section):
     """Settings for `referee serve`."""
 
-    closes: Annotated[datetime, scalar(read_time, _A_TIME, {"type": "string"})] | None = None
+    closes: Annotated[datetime, scalar(read_time, A_TIME, {"type": "string"})] | None = None
     """When uploads stop and the final begins. Default: when the organiser says so."""
     uploads_per_day: Annotated[int, whole(1, 1_000_000)] = 20
     """For each entrant, in any 24 hours. Default: 20."""
