@@ -2,23 +2,22 @@
 
 import logging
 import os
-import socket
-import sys
 from math import ceil
 from pathlib import Path
 
-import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from referee import __version__
 from referee.arena.children import read_argument
 from referee.arena.uploads import Refused
 from referee.arena.web import access, api, entrant, organiser, public
+from referee.arena.web.connections import serve_http
 from referee.arena.web.site import Site, SiteSettings
 from referee.errors import RefereeError
 from referee.report.site.html import STATIC
@@ -43,7 +42,8 @@ def make_app(site: Site) -> FastAPI:
     app.mount("/arena", StaticFiles(directory=Path(__file__).with_name("static")))
     for folder in ("css", "js"):
         app.mount(f"/{folder}", StaticFiles(directory=STATIC / folder))
-    for kind in (Refused, HTTPException, RequestValidationError, RefereeError, OSError):
+    refusals = (Refused, HTTPException, RequestValidationError, ClientDisconnect)
+    for kind in (*refusals, RefereeError, OSError):
         app.add_exception_handler(kind, _answer_failure)
     return app
 
@@ -56,7 +56,9 @@ def _as_refusal(error: Exception) -> Refused:
         return Refused(error.status_code, f"{detail}.")
     if isinstance(error, RequestValidationError):
         return Refused(400, "Something in that address is missing or wrong.")
-    print(f"warning: A request failed: {printable(str(error))}", file=sys.stderr)
+    if isinstance(error, ClientDisconnect):
+        return Refused(400, "The request did not arrive whole, or is too large.")
+    logging.warning("A request failed: %s", printable(str(error)))
     return Refused(503, "The arena cannot use its disk just now. Tell the organiser.")
 
 
@@ -73,8 +75,6 @@ async def _answer_failure(request: Request, error: Exception) -> Response:
         response.headers["WWW-Authenticate"] = "Bearer"
     if refused.retry_after:
         response.headers["Retry-After"] = str(ceil(refused.retry_after))
-    if request.method == "POST":
-        response.headers["Connection"] = "close"  # or the rest of the body would be read
     return response
 
 
@@ -100,7 +100,4 @@ def main() -> None:
     app = _with_headers(make_app(Site(settings)))
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # the sender is told
     os.nice(_NICENESS)
-    config = uvicorn.Config(
-        app, access_log=False, log_level="error", server_header=False, lifespan="off", ws="none"
-    )
-    uvicorn.Server(config).run([socket.socket(fileno=settings.listener)])
+    serve_http(app, settings.listener)
