@@ -93,23 +93,25 @@ class Cluster(Executor):
         with suppress(Exception):
             self._client.close(timeout=2)
 
-    def _free(self) -> list[str]:
+    def _free(self, spare: int = 0) -> list[str]:
         load = Counter(request.worker for request in self._flying.values())
         return [
             worker
             for worker, threads in self._threads.items()
-            if load[worker] < threads and worker not in self._paused
+            if load[worker] < threads + spare and worker not in self._paused
         ]
 
     def _ease(self, request: JobRequest) -> None:
         if threads := self._threads.get(request.worker):
             self._threads[request.worker] = min(threads, max(1, request.crowd // 2))
 
-    def _has_room(self) -> bool:
-        return bool(self._free())
+    def _has_room(self, spare: int = 0) -> bool:
+        if spare and len(self._flying) >= self.workers + spare:
+            return False
+        return bool(self._free(spare))
 
     def _send(self, request: JobRequest) -> None:
-        free = self._free()
+        free = self._free() or self._free(spare=1)
         asker = self._asked_by.pop(id(request.job), None)
         worker = asker if asker in free else free[0]
         with self._scheduler_errors():

@@ -19,6 +19,7 @@ from referee.text import count
 
 ATTEMPTS = 5
 _POLL_SECONDS = 0.25
+_HELD_SECONDS = 3  # without a free worker, after which one more is lent to urgent jobs
 
 Sources = Callable[[str], bytes]  # from a digest to its archive
 Warn = Callable[[str], None]
@@ -53,7 +54,8 @@ class Executor(ABC):
         """Halve the jobs on the machine that this one overloaded, unless that has been done."""
 
     @abstractmethod
-    def _has_room(self) -> bool: ...
+    def _has_room(self, spare: int = 0) -> bool:
+        """With `spare`, if there were that many more workers."""
 
     @abstractmethod
     def _send(self, request: JobRequest) -> None: ...
@@ -71,17 +73,25 @@ class Executor(ABC):
         """
         again: list[JobRequest] = []
         finished: list[tuple[Job, Answer]] = []
-        in_play = 0
+        in_play, had_room = 0, monotonic()
         while True:
             # Workers get new jobs before the caller gets results, so that none waits for the disk.
             while self._has_room() and monotonic() < deadline:
+                had_room = monotonic()
                 if again:
                     self._send(again.pop())
                 elif schedule.exhausted or (job := schedule.next_job()) is None:
                     break
                 else:
                     in_play += 1
-                    self._send(JobRequest(job, self._host))
+                    self._send(JobRequest(job, self._host, makes_room=schedule.has_urgent_jobs))
+            held = schedule.has_urgent_jobs and monotonic() > had_room + _HELD_SECONDS
+            if held and self._has_room(spare=1):
+                if again:
+                    self._send(again.pop())
+                elif job := schedule.urgent_job():
+                    in_play += 1
+                    self._send(JobRequest(job, self._host, makes_room=True, urgent=True))
             yield from finished
             finished.clear()
             if (schedule.exhausted and not in_play) or monotonic() >= deadline:

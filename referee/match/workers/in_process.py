@@ -27,7 +27,7 @@ class InProcess(Executor):
     def close(self) -> None:
         self._request = None
 
-    def _has_room(self) -> bool:
+    def _has_room(self, spare: int = 0) -> bool:
         return self._request is None
 
     def _send(self, request: JobRequest) -> None:

@@ -48,6 +48,8 @@ class JobRequest:
     failures: int = 0
     worker: str = ""  # the machine that it went to, on a cluster
     crowd: int = 1  # how many jobs that machine could have at once
+    makes_room: bool = False  # whether an urgent job may be started beside it
+    urgent: bool = False  # then a match that would take long is given up
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,11 @@ class Done:
 
 
 @dataclass(frozen=True)
+class GivenUp:
+    """An urgent match that would have taken long."""
+
+
+@dataclass(frozen=True)
 class SourceWanted:
     digest: str
 
@@ -80,5 +87,13 @@ class HostFailure:
 
 # A MatchProgress is not the last word on its job.
 Answer = (
-    Program | Rejected | MatchResult | MatchProgress | Capacity | Done | SourceWanted | HostFailure
+    Program
+    | Rejected
+    | MatchResult
+    | MatchProgress
+    | GivenUp
+    | Capacity
+    | Done
+    | SourceWanted
+    | HostFailure
 )

@@ -21,6 +21,7 @@ class LocalPool(Executor):
         self._size = workers or min(cores(), tables_in(available_memory(), limits))
         self._idle: list[Worker] = []
         self._busy: dict[Worker, JobRequest] = {}
+        self._spare: Worker | None = None  # it has no core of its own, so it is taken last
 
     @property
     def workers(self) -> int:
@@ -41,11 +42,13 @@ class LocalPool(Executor):
     def _ease(self, request: JobRequest) -> None:
         self._size = min(self._size, max(1, request.crowd // 2))
 
-    def _has_room(self) -> bool:
-        return len(self._busy) < self._size
+    def _has_room(self, spare: int = 0) -> bool:
+        return len(self._busy) < self._size + spare
 
     def _send(self, request: JobRequest) -> None:
         worker = self._idle.pop() if self._idle else Worker()
+        if len(self._busy) >= self._size and not (self._spare and self._spare.alive):
+            self._spare = worker
         self._busy[worker] = replace(request, crowd=self._size)
         worker.send(request)
 
@@ -59,7 +62,7 @@ class LocalPool(Executor):
                 continue
             del self._busy[worker]
             if worker.alive:
-                self._idle.append(worker)
+                self._idle.insert(0 if worker is self._spare else len(self._idle), worker)
             else:
                 worker.join()
         return answers

@@ -10,10 +10,15 @@ class Schedule(ABC):
     """It is told of every finished job before it is asked for another."""
 
     exhausted = False  # whether it will give no more jobs, whatever comes of those in play
+    has_urgent_jobs = False
 
     @abstractmethod
     def next_job(self) -> Job | None:
         """None means nothing yet. It is asked again soon, also if no job is in play."""
+
+    def urgent_job(self) -> Job | None:
+        """One to do beside the workers' own. Asked while long jobs hold them all."""
+        return None
 
     def finished(self, job: Job, answer: Answer) -> None:  # noqa: B027
         """Called before the caller has the result."""

@@ -5,15 +5,18 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from functools import partial
 
 from referee.bots.building.builder import Builder, MissingSourceError
 from referee.errors import HostError, SubmissionError
+from referee.match.result import MatchProgress
 from referee.match.table import Report, play_match
 from referee.match.workers.jobs import (
     Answer,
     Build,
     Capacity,
     Done,
+    GivenUp,
     HostFailure,
     JobRequest,
     Rejected,
@@ -31,6 +34,12 @@ from referee.valepaska.game.rules import TABLE_SIZES
 
 # A builder remembers every build, and keeps it from being pruned. An arena's bots come and go.
 _JOBS_PER_BUILDER = 2_000
+URGENT_SECONDS = 60  # for an urgent match
+_TELLING_SECONDS = 10  # of a match, from which its length is judged
+
+
+class _TakesLong(Exception):
+    pass
 
 
 class Worker:
@@ -87,7 +96,11 @@ def perform(request: JobRequest, builder: Builder, report: Report | None = None)
             if program.needs_docker:
                 built.try_out()
             return program
+        if request.urgent and report:
+            report = partial(_report_or_give_up, report, job.games)
         return play_match(job, builder, report)
+    except _TakesLong:
+        return GivenUp()
     except MissingSourceError as error:
         return SourceWanted(error.digest)
     except SubmissionError as error:
@@ -96,6 +109,12 @@ def perform(request: JobRequest, builder: Builder, report: Report | None = None)
         return HostFailure(f"a bot that was built before cannot be built here: {error}")
     except (HostError, OSError) as error:
         return HostFailure(str(error), overloaded=is_shortage(error))
+
+
+def _report_or_give_up(report: Report, games: int, progress: MatchProgress) -> None:
+    report(progress)
+    if progress.seconds > max(_TELLING_SECONDS, URGENT_SECONDS * progress.games / games):
+        raise _TakesLong
 
 
 def may_have_lost_builds(answer: Answer) -> bool:
