@@ -56,7 +56,10 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """One transaction, in which what has been read stays true."""
+        """One transaction, in which what has been read stays true. It may be part of another."""
+        if hasattr(self._threads, "connection") and self._connection().in_transaction:
+            yield
+            return
         self.run("BEGIN IMMEDIATE")
         try:
             yield

@@ -1,6 +1,8 @@
-"""An arena's people by their real names. The rest of the arena knows only their public ones."""
+"""An arena's people by their real names. The rest of the arena knows them by their keys."""
 
 import dataclasses
+from contextlib import suppress
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -8,10 +10,10 @@ from referee.arena.people import People
 from referee.arena.register import Register
 from referee.arena.uploads import Uploads
 from referee.bots.entries.roster import Roster
-from referee.display import Display
+from referee.errors import RefereeError, UsageError
 from referee.results.people import Course, Person
+from referee.results.store.database import FILE_NAME
 from referee.results.store.writer import WritableStore
-from referee.text import count
 from referee.tournament.config.settings import Config, read_starter
 from referee.tournament.people.class_list import ClassList
 from referee.tournament.people.enrolment import enrol
@@ -36,9 +38,7 @@ def add_roster(register: Register, roster: Roster, column: str | None = None) ->
     return [everyone.people[at].key for at in everyone.rows]
 
 
-def take_config(
-    config: Config, register: Register, store: WritableStore, display: Display
-) -> Config:
+def take_config(config: Config, register: Register, store: WritableStore) -> Config:
     """The config, with the house bots named by their keys."""
     people = People(register)
     with register.writing():
@@ -57,11 +57,6 @@ def take_config(
             store.add_source(starter.digest, starter.archive)
             course = replace(course, starter=starter.digest)
         people.save_course(course)
-    if stuck := [each for each in entrants if each.key != _public_name(each, course)]:
-        display.warn(
-            f"`public_names` has changed. On the arena's pages, {count(len(stuck), 'entrant')} "
-            "who had already sent a bot will keep the name that it played under."
-        )
     if config.roster:
         add_roster(register, config.roster)
     for name in config.disqualify:
@@ -70,14 +65,40 @@ def take_config(
     return enrolled
 
 
+def rename(register: Register, name: str, new: str) -> None:
+    """On the site and in the results. Their link works on, and their games stay theirs."""
+    people = People(register)
+    with register.writing():
+        key, course = people.find(name).name, people.course()
+        others = [each for each in course.people if each.key != key]
+        names = (n for each in others for n in (each.key, each.full_name, each.alias, each.called))
+        if new.casefold() in {taken.casefold() for taken in (*names, *course.house)}:
+            raise UsageError(f"The name '{new}' is taken. Choose another.")
+
+        def called(person: Person) -> Person:
+            typed = person.name == person.called  # and not from a roster, which must still fit
+            person = replace(person, called=new, name=new if typed else person.name)
+            return _renamed(person, course, register)
+
+        everyone = (called(each) if each.key == key else each for each in course.people)
+        people.save_course(replace(course, people=tuple(everyone)))
+
+
+def tell_results(register: Register, folder: Path) -> None:
+    """Of a new name, for the commands that read them. A server that holds them does so itself."""
+    if (folder / FILE_NAME).exists():
+        with suppress(RefereeError), WritableStore(folder) as store:
+            store.save_course(People(register).course())
+
+
 def _public_name(person: Person, course: Course) -> str:
     return person.called or (not course.real_names and person.alias) or person.full_name
 
 
 def _renamed(person: Person, course: Course, register: Register) -> Person:
-    """As `public_names` now has it, unless an upload is under the old name."""
+    """With their public name as their key, unless an upload or a final may have the old one."""
     name = _public_name(person, course)
-    if name == person.key or Uploads(register).of(person.key):
+    if name == person.key or Uploads(register).of(person.key) or register.settings().closed:
         return person
     register.run("UPDATE people SET name = ? WHERE name = ?", name, person.key)
     return replace(person, key=name)

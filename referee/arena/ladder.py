@@ -1,6 +1,7 @@
 """The ladder: a schedule without an end, whose field changes while it plays."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Container
 from concurrent.futures import Future
 from dataclasses import replace
 from itertools import count
@@ -11,18 +12,24 @@ from msgspec import structs
 
 from referee.arena import plans
 from referee.arena.checks import Checks, CheckUpload
-from referee.arena.people import People
+from referee.arena.deadlines import Deadlines
+from referee.arena.listing import list_matches
+from referee.arena.paces import Paces
+from referee.arena.practice_jobs import PlayPractice, PracticeJobs
 from referee.arena.register import Register
+from referee.arena.scores import Scoreboard
 from referee.arena.turns import Turns
 from referee.arena.uploads import Uploads
 from referee.bots.bot import Excluded
 from referee.errors import RefereeError
-from referee.match.result import MatchResult
+from referee.match.result import MatchProgress, MatchResult
 from referee.match.spec import MatchSpec
 from referee.match.workers.jobs import Answer, Job
 from referee.match.workers.schedules import Schedule
+from referee.match.workers.worker import URGENT_SECONDS
 from referee.results.naming import spec_of
-from referee.results.plan import Plan
+from referee.results.plan import Plan, PlannedMatch
+from referee.results.results import Results
 from referee.results.store.writer import WritableStore
 from referee.tournament.admission import Admission, Admitted
 from referee.tournament.contest import Contest
@@ -31,14 +38,19 @@ from referee.tournament.planning import plan_without_matches
 from referee.tournament.setup import Setup
 
 _LOOK_SECONDS = 0.2
+_URGENT_TRIES = 3
 
 
 class Ladder(Schedule):
     """Changes of the field go through in batches: they are built, and then they are planned.
 
-    Play goes on by the old plan meanwhile, and an upload's check goes before any match. `watch` is
-    called a few times a second, and ends the ladder by raising.
+    Play goes on by the old plan meanwhile. A free worker takes a build, else a check, else a
+    practice match, else a match. While long jobs hold all the workers, a spare one takes what a new
+    version needs for its first rating. `watch` is called a few times a second, and ends the ladder
+    by raising.
     """
+
+    has_urgent_jobs = True
 
     def __init__(
         self,
@@ -47,13 +59,14 @@ class Ladder(Schedule):
         store: WritableStore,
         register: Register,
         house: Admitted,
+        practice: PracticeJobs,
         watch: Callable[["Ladder"], None],
     ) -> None:
         # The history is large, and only the first admission needs it, for the stored programs.
         self._contest = replace(contest, history=History())
         self._setup, self._store, self._register, self._watch = setup, store, register, watch
-        self._uploads = Uploads(register)
-        self._checks = Checks(self._uploads, setup)
+        self._uploads, self._scores = Uploads(register), Scoreboard(store.folder)
+        self._checks, self._practice = Checks(self._uploads, setup), practice
         self._entries = {each.name: each for each in house.bots + house.excluded}
         self._seated: dict[str, str] = {}  # each entrant's upload
         self._absent: list[Excluded] = []  # the other entrants
@@ -65,8 +78,11 @@ class Ladder(Schedule):
         self._planned: set[str] = set()
         self._size = len(contest.history.latest.matches) if contest.history.latest else 0
         self._turns = Turns(self._plan, (), {})
+        self._paces = Paces()
+        self._unrated: Counter[str] = Counter()  # with the urgent matches that each may still try
         self._run = register.settings().ladder_run
-        self._more_rounds = self._paused = False
+        self._more_rounds = False
+        self._paused = self._closed = True  # until the first look
         self._next_look = 0.0
         self.in_play: dict[str, tuple[int, list[str]]] = {}  # round and bots, by the match's name
         self.obstacle = ""  # why the field cannot play
@@ -83,35 +99,69 @@ class Ladder(Schedule):
         return not (self._admission or self._drawing)
 
     @property
-    def _is_latest(self) -> bool:
-        return self._run == self._store.runs()
+    def is_up_to_date(self) -> bool:
+        """Whether the stored plan has every version and order so far."""
+        uploads = self._uploads
+        return self.settled and (uploads.field(), uploads.absent()) == (self._seated, self._absent)
 
     def next_job(self) -> Job | None:
-        if self._admission and (job := self._admission.next_job()):
+        if job := self._build_or_check():
             return job
-        if check := self._checks.next_job():
-            return check
-        if self._paused or not (match := self._turns.take()):
+        if self._paused:
+            return None
+        if self.settled and (practice := self._practice.next_job(self._plan.bots)):
+            return practice
+        seated = {name for _, names in self.in_play.values() for name in names}
+        return None if self._closed else self._begin(self._turns.take(seated))
+
+    def urgent_job(self) -> Job | None:
+        if (job := self._build_or_check()) or self._paused or self._closed:
+            return job
+        names = [bot.name for bot in self._plan.bots]
+        newest = sorted(+self._unrated, key=lambda name: -self._arrivals.get(name, 0))
+        if match := self._turns.take_short(map(names.index, newest), URGENT_SECONDS):
+            self._unrated[next(name for name in newest if names.index(name) in match.seats)] -= 1
+        return self._begin(match)
+
+    def _build_or_check(self) -> Job | None:
+        return (self._admission and self._admission.next_job()) or self._checks.next_job()
+
+    def _begin(self, match: PlannedMatch | None) -> MatchSpec | None:
+        if match is None:
             return None
         self.in_play[match.name] = match.round, self._plan.names(match)
         return spec_of(self._plan, match)
 
+    def hear(self, spec: MatchSpec, progress: MatchProgress) -> None:
+        if all(spec.seats):
+            self._paces.hear(spec, progress)
+
     def finished(self, job: Job, answer: Answer) -> None:
         if isinstance(job, CheckUpload):
             self._checks.finished(job, answer)
+        elif isinstance(job, PlayPractice):
+            self._practice.finished(job, answer)
         elif not (isinstance(job, MatchSpec) and all(job.seats)):  # a trial has empty seats
             assert self._admission
             self._admission.finished(job, answer)
+        elif isinstance(answer, MatchResult):
+            self._paces.end(job, answer)
+        else:  # it was given up, and waits for its turn again
+            self._paces.end(job, None)
+            del self.in_play[job.name]
+            self._take_turns()
 
     def keep(self, spec: MatchSpec, result: MatchResult) -> bool:
         """Stores a match, unless it was a trial or one of its bots has been replaced."""
         if not all(spec.seats):
             return False
-        round, _ = self.in_play.pop(spec.name)
+        round, names = self.in_play.pop(spec.name)
         if spec.name not in self._planned:
             return False
         assert self._run
         self._store.add_match(self._run, round, [bot for bot in spec.seats if bot], result)
+        for name in names:
+            del self._unrated[name]
         return True
 
     def tick(self) -> None:
@@ -124,8 +174,8 @@ class Ladder(Schedule):
         if monotonic() < self._next_look:
             return
         self._next_look = monotonic() + _LOOK_SECONDS
-        settings = self._register.settings()
-        self._paused = settings.paused or not settings.open
+        self._paused = self._register.settings().paused
+        self._closed = not Deadlines(self._register).is_open()
         if self.settled and (field := self._uploads.field()) != self._seated:
             self._admit(field, History())
         elif self.settled and self._uploads.absent() != self._absent:
@@ -150,7 +200,6 @@ class Ladder(Schedule):
 
     def _replan(self) -> None:
         self._absent = self._uploads.absent()
-        self._store.save_course(People(self._register).course())
         field, config = self._field(), self._contest.config
         names = [bot.name for bot in field.bots]
         if shortage := plans.shortage(config, [bot.owner for bot in field.bots]):
@@ -196,11 +245,29 @@ class Ladder(Schedule):
         self._adopt(structs.replace(empty, kind="ladder"))
 
     def _adopt(self, plan: Plan) -> None:
-        if self._is_latest:
-            self._store.amend_plan(plan)
+        store, planned = self._store, {match.name for match in plan.matches}
+        if store.runs():
+            self._list_all_but(planned)
+        if self._run == store.runs():
+            store.amend_plan(plan)
         else:
             # Noted first: after a kill in between, the number is that of no run, and is used again.
-            self._register.change(ladder_run=self._store.runs() + 1)
-            self._run = self._store.add_plan(plan)
-        self._plan, self._planned = plan, {match.name for match in plan.matches}
-        self._turns = Turns(plan, self._store.played() | self.in_play.keys(), self._arrivals)
+            self._register.change(ladder_run=store.runs() + 1, final_field=None)
+            self._run = store.add_plan(plan)
+        self._plan, self._planned = plan, planned
+        played = store.played()
+        rated = {bot for match in plan.matches if match.name in played for bot in match.seats}
+        unrated = (bot.name for at, bot in enumerate(plan.bots) if at not in rated)
+        self._unrated = Counter(dict.fromkeys(unrated, _URGENT_TRIES))
+        self._take_turns()
+
+    def _list_all_but(self, staying: Container[str]) -> None:
+        """The scorer lists only what it finds in the plan, and may not have seen the latest."""
+        before = Results(self._store)
+        if before.plan.conditions.seed != self._register.settings().final_seed:
+            leaving = (match for match in before.played if match.name not in staying)
+            list_matches(self._scores, before, leaving, final=False)
+
+    def _take_turns(self) -> None:
+        taken = self._store.played() | self.in_play.keys()
+        self._turns = Turns(self._plan, taken, self._arrivals, self._paces.of)

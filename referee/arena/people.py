@@ -15,11 +15,13 @@ from referee.text import did_you_mean, listing
 
 
 class Person(Struct, frozen=True):
-    name: str  # the public one, which may be an alias
+    name: str  # the key: the public name that they had when they first sent a bot
     token_hash: str | None  # None once it is revoked
     disqualified: bool
     playing: str | None  # an upload's id
     invited: bool  # and not only on the roster
+    until: float | None  # if they have been given longer
+    wished: str | None  # the upload that would play, if it passed under the present terms
 
 
 def hash_of(token: str) -> str:
@@ -41,7 +43,13 @@ class People:
         self._register = register
 
     def all(self) -> list[Person]:
-        return self._register.records(Person, "SELECT * FROM people ORDER BY name")
+        query = "SELECT * FROM people WHERE NOT removed ORDER BY name"
+        return self._register.records(Person, query)
+
+    def find(self, name: str) -> Person:
+        """By any of their names. Raises UsageError."""
+        (key,) = self._spelled([name])
+        return next(person for person in self.all() if person.name == key)
 
     def course(self) -> Course:
         """With everyone's real name, and the roster."""
@@ -56,7 +64,8 @@ class People:
 
     def expect(self, name: str) -> None:
         """Someone on the roster, who has no token yet."""
-        self._register.run("INSERT INTO people (name, invited) VALUES (?, 0)", name)
+        insert = "INSERT INTO people (name, invited) VALUES (?, 0)"
+        self._register.run(f"{insert} ON CONFLICT (name) DO UPDATE SET removed = 0", name)
 
     def with_token(self, token: str) -> Person | None:
         query = "SELECT * FROM people WHERE token_hash = ?"
@@ -79,10 +88,9 @@ class People:
                     f"A house bot has the name {listing(taken)}. Choose another. "
                     "Nobody was invited."
                 )
-            known = self._by_any_name()
+            known = self._by_any_name(removed=True)
             for name in names:
-                if name.casefold() not in known:
-                    self.expect(name)
+                self.expect(known.get(name.casefold(), name))
             waiting = {person.name for person in self.all() if not person.invited}
             return self._give_tokens([name for name in self._spelled(names) if name in waiting])
 
@@ -103,6 +111,18 @@ class People:
             for name in self._spelled(names):
                 self._set(name, "token_hash", None)
 
+    def remove(self, names: Sequence[str]) -> None:
+        """What they have sent is kept, and is theirs again if they are invited again."""
+        with self._register.writing():
+            for person in map(self.find, names):
+                if person.playing and self._register.settings().shown:
+                    raise UsageError(
+                        "The final's games have been shown, so nobody who is in it can be "
+                        "removed. Disqualify them instead."
+                    )
+                update = "UPDATE people SET removed = 1, invited = 0, token_hash = NULL"
+                self._register.run(f"{update} WHERE name = ?", person.name)
+
     def disqualify(self, name: str, disqualified: bool) -> None:
         self._set(self._spelled([name])[0], "disqualified", disqualified)
 
@@ -118,11 +138,11 @@ class People:
                 raise UsageError(f"Nobody named '{name}' has been invited.{hint}")
         return [known[name.casefold()] for name in names]
 
-    def _by_any_name(self) -> dict[str, str]:
+    def _by_any_name(self, *, removed: bool = False) -> dict[str, str]:
+        """Keys, by folded names."""
         course = self.course()
-        real = {
-            key: name for key, name in course.names(public=False).items() if key not in course.house
-        }
-        return {name.casefold(): key for key, name in real.items()} | {
-            key.casefold(): key for key in real
-        }
+        present = {person.name for person in self.all()}
+        keys = course.names(public=False).keys() - set(course.house) if removed else present
+        shown = (course.names(public=public) for public in (False, True))
+        named = {names[key].casefold(): key for names in shown for key in keys}
+        return named | {key.casefold(): key for key in keys}

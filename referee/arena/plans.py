@@ -44,6 +44,11 @@ def most_rounds(config: Config, owners: Sequence[str | None]) -> int:
     return min(config.rounds, max(1, MAX_PLANNED // matches_a_round(config, owners)))
 
 
+def of_the_final(config: Config, owners: Sequence[str | None]) -> Config:
+    config = replace(config, rounds=config.arena.final_rounds or config.rounds)
+    return replace(config, rounds=most_rounds(config, owners))
+
+
 def draw(setup: Setup, results: Path, field: Admitted, rounds: int) -> Plan:
     """Keeps every table that its entrants have played, in any version. Any thread may call it."""
     most, setup = setup.config.rounds, replace(setup, config=replace(setup.config, rounds=rounds))

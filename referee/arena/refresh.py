@@ -13,7 +13,9 @@ from pathlib import Path
 from time import monotonic, process_time, sleep
 from typing import NoReturn
 
+from referee.arena.showing import Showing
 from referee.match.game_record import GameRecord
+from referee.match.result import SeatedMatch
 from referee.match.tally import SeatTally
 from referee.results.results import Results
 from referee.results.store.database import FILE_NAME
@@ -34,14 +36,14 @@ class Refresh:
     _due: float = 0
     _told: str = ""
 
-    def do_if_due(self, folder: Path, opened: Callable[[Path], Store] = Store) -> None:
-        if monotonic() < self._due or (stamp := _stamp(folder)) == self._done:
+    def do_if_due(self, showing: Showing, opened: Callable[[Path], Store] = Store) -> None:
+        if monotonic() < self._due or (stamp := _stamp(showing)) == self._done:
             return
         sleep(_POLL_SECONDS)  # for the commit that changed the stamp to end
         began, used = monotonic(), process_time()
         try:
-            with opened(folder) as store:
-                unfinished = store.runs() and self.work(Results(store))
+            with opened(showing.folder) as store:
+                unfinished = store.runs() and self.work(showing.results(store))
         except Exception as error:  # one refresh's trouble must not stop the others
             if self._told != (told := printable(repr(error))):
                 print(f"warning: Some pages are not being updated: {told}", file=sys.stderr)
@@ -53,21 +55,25 @@ class Refresh:
 
 
 class _Unhurried(Store):
-    def __init__(self, folder: Path, urgent: Sequence[Refresh]) -> None:
-        super().__init__(folder)
-        self._urgent = urgent
+    def __init__(self, showing: Showing, urgent: Sequence[Refresh]) -> None:
+        super().__init__(showing.folder)
+        self._shown, self._urgent = showing, urgent
         self._next_pause = process_time() + _SPRINT_SECONDS
 
     def _pause(self) -> None:
         if process_time() > self._next_pause:
             sleep(_POLL_SECONDS)
             for refresh in self._urgent:
-                refresh.do_if_due(self.folder)
+                refresh.do_if_due(self._shown)
             self._next_pause = process_time() + _POLL_SECONDS / 4
 
     def tallies(self, match: str) -> list[SeatTally] | None:
         self._pause()
         return super().tallies(match)
+
+    def seating(self, match: str) -> SeatedMatch | None:
+        self._pause()
+        return super().seating(match)
 
     def games(self, match: str, numbers: Iterable[int] | None = None) -> list[GameRecord]:
         self._pause()
@@ -78,20 +84,23 @@ class _Unhurried(Store):
         return super().source(digest)
 
 
-def keep_refreshing(folder: Path, urgent: Sequence[Refresh], long: Sequence[Refresh]) -> NoReturn:
+def keep_refreshing(
+    showing: Showing, urgent: Sequence[Refresh], long: Sequence[Refresh]
+) -> NoReturn:
     while True:
         for slow in long:
             for refresh in urgent:
-                refresh.do_if_due(folder)
-            slow.do_if_due(folder, lambda folder: _Unhurried(folder, urgent))
+                refresh.do_if_due(showing)
+            slow.do_if_due(showing, lambda _: _Unhurried(showing, urgent))
         sleep(_POLL_SECONDS)
 
 
-def _stamp(folder: Path) -> list[tuple[int, int]]:
-    """It changes whenever the results do."""
-    stamps = []
-    for name in (FILE_NAME, f"{FILE_NAME}-wal"):
-        with suppress(FileNotFoundError):
-            stat = (folder / name).stat()
-            stamps.append((stat.st_mtime_ns, stat.st_size))
+def _stamp(showing: Showing) -> list[tuple[int, int]]:
+    """It changes whenever the results do, or the register, which has the organiser's orders."""
+    stamps, register = [], showing.register
+    for path in (showing.folder / FILE_NAME, register.folder / register.file_name):
+        for each in (path, Path(f"{path}-wal")):
+            with suppress(FileNotFoundError):
+                stat = each.stat()
+                stamps.append((stat.st_mtime_ns, stat.st_size))
     return stamps

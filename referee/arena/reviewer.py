@@ -10,6 +10,7 @@ from msgspec import Struct
 from referee.arena.children import read_argument
 from referee.arena.refresh import Refresh, keep_refreshing
 from referee.arena.scores import Scoreboard
+from referee.arena.showing import Showing
 from referee.arena.uploads import version_of
 from referee.report.review.findings import MOST_GAMES, Review, review_bot
 from referee.results.results import Results
@@ -53,4 +54,5 @@ def main() -> None:
     folder: Path = read_argument()
     os.nice(19)
     scores = Scoreboard(folder)
-    keep_refreshing(folder, [], [Refresh(lambda results: review_one(scores, results), 1 / 4)])
+    review = Refresh(lambda results: review_one(scores, results), 1 / 4)
+    keep_refreshing(Showing(folder), [], [review])

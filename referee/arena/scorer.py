@@ -3,16 +3,16 @@
 import dataclasses
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import islice
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from referee.arena.children import read_argument
+from referee.arena.listing import list_matches
 from referee.arena.refresh import Refresh, keep_refreshing
-from referee.arena.register import Register
-from referee.arena.scores import BoardSummary, Rated, Scoreboard, Seat, Table
+from referee.arena.scores import BoardSummary, Rated, Scoreboard
+from referee.arena.showing import Showing
 from referee.arena.uploads import version_of
+from referee.arena.versions import publish_versions
 from referee.report.leaderboard.board import Leaderboard
 from referee.report.leaderboard.board_data import as_data
 from referee.report.site.audience import PUBLIC
@@ -21,41 +21,38 @@ from referee.report.site.contest import audit, contest_yaml
 from referee.report.site.frames import stored_replay
 from referee.report.site.html import data_script
 from referee.report.site.pages import Pages, game_summary, page_key
-from referee.results.plan import Plan, PlannedMatch
+from referee.results.plan import PlannedMatch
 from referee.results.results import Results
-from referee.results.stats.standings import seat_scores
 from referee.tournament.fairplay.findings import as_lines, examine
 
 _SURE_MARGIN = 50  # points, where the config has no `precision`
-_BATCH = 500  # matches listed in one transaction
 _EXAMINED = 3_000  # matches
 _REPLAYS = 40  # about as many are offered, or one for each bot
 
 
 class Scorer:
-    def __init__(self, results: Path) -> None:
-        self._scores = Scoreboard(results)
-        self._final_seed = Register(results).settings().final_seed
-
-    def _is_final(self, plan: Plan) -> bool:
-        return plan.conditions.seed == self._final_seed
+    def __init__(self, showing: Showing) -> None:
+        self._showing, self._is_final = showing, showing.is_final
+        self._scores = Scoreboard(showing.folder)
 
     def rate(self, results: Results) -> None:
         site = self._pages(results)
+        names, results = results.course.names(public=True), site.results
+        keys = {name: key for key, name in names.items()}
         plan, board, final = results.plan, site.board, self._is_final(results.plan)
         data = as_data(board)
         public = {left.name: left.failure.public for left in plan.excluded}
         for entry in data["excluded"]:
             entry["reason"] = public[entry["name"]]
         rated = {
-            row.name: Rated(
+            keys.get(row.name, row.name): Rated(
                 version_of(plan.bots[row.bot].origin),
                 *(row.rank, row.rating, row.low, row.high, row.games, row.faults),
                 provisional=row.provisional,
             )
             for row in board.rows
         }
-        left_out = {left.name: left.reason for left in plan.excluded if left.origin}
+        left_out = {keys.get(e.name, e.name): e.reason for e in plan.excluded if e.origin}
         standing = BoardSummary(
             final, results.complete, board.matches, board.planned_matches, rated, left_out
         )
@@ -78,10 +75,9 @@ class Scorer:
             self._scores.add_points(standing)
 
     def _pages(self, results: Results) -> Pages:
-        board = Leaderboard.read(results)
-        return Pages(
-            results, board=dataclasses.replace(board, provisional=self._provisional(results, board))
-        )
+        board = Leaderboard.read(results := results.named(public=True))
+        provisional = self._provisional(results, board)
+        return Pages(results, board=dataclasses.replace(board, provisional=provisional, aliases={}))
 
     def _provisional(self, results: Results, board: Leaderboard) -> set[str]:
         """Those with more to play, in the ladder only for as long as their intervals are wide."""
@@ -97,7 +93,7 @@ class Scorer:
 
     def describe(self, results: Results) -> None:
         """The bots' public pages, the boards by table size, and some games to watch."""
-        site = self._pages(results)
+        results = (site := self._pages(results)).results
         pages = [(name, page_key(name)) for name in site.entrants]
         games = (results.games_of(match, [0])[0] for match in _to_show(results))
         data = {
@@ -110,6 +106,7 @@ class Scorer:
 
     def examine(self, results: Results) -> None:
         """For the organiser's page."""
+        results = results.named(public=False)
         folder, played = results.store.folder, len(results.played)
         lines = as_lines(examine(results, _EXAMINED), folder) if results.plan.matches else []
         if played > _EXAMINED:
@@ -118,25 +115,12 @@ class Scorer:
         self._scores.publish({"fairplay": lines})
 
     def list_matches(self, results: Results) -> None:
-        """By entrant, so that they can be found when they are in no plan any more."""
-        listed = self._scores.listed()
-        news = (match for match in results.played if match.name not in listed)
-        while batch := [self._listing(results, match) for match in islice(news, _BATCH)]:
-            self._scores.add_matches(batch)
+        list_matches(self._scores, results, results.played, final=self._is_final(results.plan))
 
-    def _listing(self, results: Results, match: PlannedMatch) -> tuple[Table, list[Seat]]:
-        plan, store, names = results.plan, results.store, results.plan.names(match)
-        scores = seat_scores(store.outcomes(match.name).places, len(names))
-        seating, logs = store.seating(match.name), store.logs(match.name)
-        finished = seating.finished if seating else None
-        seats = []
-        for seat, tally in enumerate(results.tallies(match)):
-            if version := version_of(plan.bots[match.seats[seat]].origin):
-                figures = float(scores[:, seat].mean()), len(tally.faults), seat in logs
-                seats.append(Seat(match.name, seat, names[seat], version, *figures))
-        final, rules = self._is_final(plan), plan.conditions.rules
-        table = Table(match.name, final, finished, len(scores), names, rules)
-        return table, seats
+    def rate_versions(self, results: Results) -> None:
+        ladder = self._showing.ladder(results.store) if self._is_final(results.plan) else results
+        change = self._showing.register.settings().change
+        publish_versions(self._scores, ladder, change.when if change else None)
 
 
 def _scripts(data: Mapping[str, object]) -> dict[str, bytes]:
@@ -153,10 +137,13 @@ def _to_show(results: Results) -> Iterator[PlannedMatch]:
 
 
 def main() -> None:
-    folder: Path = read_argument()
-    scorer = Scorer(folder)
+    scorer = Scorer(showing := Showing(read_argument()))
     keep_refreshing(
-        folder,
+        showing,
         urgent=[Refresh(scorer.rate, 1 / 6), Refresh(scorer.list_matches, 1 / 20, longest_rest=10)],
-        long=[Refresh(scorer.examine, 1 / 40), Refresh(scorer.describe, 1 / 20)],
+        long=[
+            Refresh(scorer.rate_versions, 1 / 20),
+            Refresh(scorer.examine, 1 / 40),
+            Refresh(scorer.describe, 1 / 20),
+        ],
     )

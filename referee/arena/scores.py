@@ -1,13 +1,16 @@
-"""What the pages show of play. Ratings' history apart, all of it can be made again."""
+"""What the pages show of play. All can be made again but what tells of earlier versions."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from time import time
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
 from referee.arena.database import Database
 from referee.valepaska.game.rules import Rules
+
+Only = Literal["", "losses", "faults", "logs"]  # which of an entrant's matches
 
 _FINEST_SECONDS = 2  # between two points of a rating's history
 
@@ -42,7 +45,6 @@ class PlayStatus(Struct, frozen=True):
     workers: int = 0
     tables: list[list[str]] = []  # of the ladder's matches in play
     waiting: str = ""  # why the field cannot play, in a sentence for everyone
-    trouble: str = ""  # why play has stopped, for the organiser alone
 
 
 class Point(Struct, frozen=True):
@@ -75,6 +77,7 @@ class Table(Struct, frozen=True):
     games: int
     bots: list[str]
     rules: Rules
+    practice: bool = False
 
 
 class Scoreboard(Database):
@@ -154,9 +157,13 @@ class Scoreboard(Database):
         with self.writing():
             for table, seats in matches:
                 encoded = msgspec.json.encode(table)
-                self.run("INSERT INTO matches VALUES (?, ?)", table.match, encoded)
+                self.run("INSERT OR IGNORE INTO matches VALUES (?, ?)", table.match, encoded)
                 for values in map(msgspec.structs.astuple, seats):
-                    self.run("INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?, ?)", *values)
+                    self.run("INSERT OR IGNORE INTO seats VALUES (?, ?, ?, ?, ?, ?, ?)", *values)
+
+    def tables(self) -> Iterator[Table]:
+        rows = self.run("SELECT json FROM matches")
+        return (msgspec.json.decode(found, type=Table) for (found,) in rows)
 
     def table(self, match: str) -> Table | None:
         found = self.value("SELECT json FROM matches WHERE name = ?", match)
@@ -166,8 +173,18 @@ class Scoreboard(Database):
         query = "SELECT * FROM seats WHERE match = ? AND entrant = ?"
         return next(iter(self.records(Seat, query, match, entrant)), None)
 
-    def seats(self, entrant: str, *, only: str = "", skip: int = 0, limit: int) -> list[Seat]:
-        """Newest first. `only` is `faults` or `logs`."""
-        wanted = {"faults": "faults", "logs": "logged"}.get(only, "1")
+    def seats(
+        self,
+        entrant: str,
+        *,
+        only: Only = "",
+        versions: Sequence[int] = (),
+        skip: int = 0,
+        limit: int,
+    ) -> list[Seat]:
+        """Newest first."""
+        wanted = {"faults": "faults", "logs": "logged", "losses": "score < 0.5", "": "1"}[only]
+        if versions:
+            wanted += f" AND version IN ({', '.join(f'{version:d}' for version in versions)})"
         query = f"SELECT * FROM seats WHERE entrant = ? AND {wanted} ORDER BY rowid DESC"
         return self.records(Seat, f"{query} LIMIT ? OFFSET ?", entrant, limit, skip)

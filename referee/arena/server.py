@@ -14,12 +14,14 @@ from pathlib import Path
 from typing import NoReturn
 
 from referee.arena import reviewer, scorer
+from referee.arena.agreement import check_files_agree
 from referee.arena.children import ModuleProcess
+from referee.arena.deadlines import Deadlines, written
 from referee.arena.director import Director
 from referee.arena.people import People, link_for
 from referee.arena.register import Register
 from referee.arena.scores import Scoreboard
-from referee.arena.uploads import Uploads
+from referee.arena.trouble import Trouble
 from referee.arena.web.site import SiteSettings
 from referee.display import Display
 from referee.errors import RefereeError, UsageError
@@ -40,6 +42,7 @@ def serve(
     address: tuple[str, int],
     *,
     watched: bool,
+    reopen: bool,
 ) -> NoReturn:
     """`watched` says that the display is a terminal and no log, so it may be shown a token."""
     if config.sandbox == "none":
@@ -52,18 +55,19 @@ def serve(
         store = stack.enter_context(WritableStore(folder, display.warn))
         if store.runs() and (kind := store.plan(1).kind) in AUTHORS_KINDS:
             raise UsageError(f"{folder} holds a {kind}. Choose another folder with --out.")
-        register = Register(folder)
-        _take_config(register, config, config.arena.url or _url_of(listener), display)
+        check_files_agree(store, register := Register(folder))
+        _take_config(register, config, config.arena.url or _url_of(listener))
+        director = Director(config, machines, display, store, trouble := Trouble())
+        director.check_terms(reopen=reopen)
 
-        def opened() -> None:
-            _publish_handout(config, Scoreboard(folder))
-            web = SiteSettings(folder.absolute(), config.name, config.arena, listener.fileno())
-            for module in scorer, reviewer:
-                stack.enter_context(_kept_alive(module.__name__, folder.absolute(), display))
-            stack.enter_context(_kept_alive("referee.arena.web.app", web, display, [web.listener]))
-            _announce(register, folder, listener, display, watched)
-
-        Director(config, machines, display, store).run(opened)
+        _publish_handout(config, Scoreboard(folder))
+        for module in scorer, reviewer:
+            stack.enter_context(_kept_alive(module.__name__, folder.absolute(), display))
+        web = SiteSettings(folder.absolute(), config.name, config.arena, listener.fileno(), trouble)
+        shared = [web.listener, trouble.descriptor]
+        stack.enter_context(_kept_alive("referee.arena.web.app", web, display, shared))
+        _announce(register, folder, listener, display, watched)
+        director.run()
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -89,22 +93,17 @@ def _url_of(listener: socket.socket) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
-def _take_config(register: Register, config: Config, url: str, display: Display) -> None:
+def _take_config(register: Register, config: Config, url: str) -> None:
     house = tuple(entrant.name for entrant in config.entrants)
     invited = {person.name.casefold() for person in People(register).all()}
     for name in house:
         if name.casefold() in invited:
             raise UsageError(f"'{name}' is both an entrant and a house bot. Give the bot a `name`.")
-    before, closes = register.settings(), config.arena.closes
-    register.change(url=url, house=house, closes=closes)
-    if before.closed and closes != before.closes and (not closes or closes > datetime.now(UTC)):
-        if Uploads(register).latest():
-            display.warn(
-                "`closes` has changed, but this arena has closed for good, since its final's "
-                "games can be seen. For another contest, choose another folder with --out."
-            )
-        else:  # by a slip in the date, before anyone took part
-            register.change(closed=None, final_field=None)
+    standing = Scoreboard(register.folder.parent).standing()
+    if standing.final and standing.matches:  # an earlier release did not note it
+        register.change(shown=True)
+    Deadlines(register).take_closes(config.arena.closes)
+    register.change(url=url, house=house, hides_final=config.arena.reveal == "manual")
 
 
 def _publish_handout(config: Config, scores: Scoreboard) -> None:
@@ -129,9 +128,9 @@ def _announce(
             "This is plain HTTP, so others on the network can read tokens as they pass. "
             "The manual's page on the arena shows how to put TLS in front."
         )
-    if when := settings.closed or settings.closes:
-        closing = "Uploads close" if settings.open else "Uploads closed"
-        display.say(f"{closing} at {when.isoformat(' ', 'seconds')}.")
+    if when := settings.deadline:
+        closing = "Uploads close" if when > datetime.now(UTC) else "Uploads closed"
+        display.say(f"{closing} at {written(when)}.")
     else:
         display.say("No `closes` is set: uploads close when you say so, on the organiser's page.")
     display.say(f"The final's seed hash (SHA-256): {settings.final_seed_hash}")

@@ -11,28 +11,20 @@ from typing import BinaryIO, Literal
 import msgspec
 from msgspec import Struct
 
+from referee.arena.deadlines import Deadlines
+from referee.arena.refusal import DAY, Refused, check_daily_limit
 from referee.arena.register import Register
 from referee.bots.bot import Excluded
 from referee.bots.entries.entrant import Entrant
 from referee.bots.entries.entry import Entry
 from referee.failures import Code, Failure
-from referee.text import count, duration, one_line
+from referee.text import one_line
 
 Status = Literal["queued", "checking", "accepted", "rejected"]
 Line = tuple[str, str, str]  # of a checklist: the mark, the title and the detail
 
-_DAY = 24 * 3600
 _MAX_NAME_BYTES = 200
 _ORIGIN = "upload:"
-
-
-class Refused(Exception):
-    """The arena does not do what was asked. The message is for whoever asked."""
-
-    def __init__(self, status: int, message: str, retry_after: float = 0) -> None:
-        super().__init__(message)
-        self.status = status  # of HTTP
-        self.retry_after = retry_after
 
 
 class Upload(Struct, frozen=True):
@@ -44,6 +36,9 @@ class Upload(Struct, frozen=True):
     status: Status
     reason: str | None
     checklist: bytes | None
+    source: str | None  # the digest of its files, once it has been accepted
+    wanted: bool  # whether it is to play if it passes; not if another has been chosen since
+    recheck: bool  # it passed under earlier terms, and has not passed under these
 
     @property
     def lines(self) -> list[Line]:
@@ -54,6 +49,7 @@ class Verdict(Struct, frozen=True):
     lines: list[Line]
     reason: str | None = None  # None if it is accepted
     counts: bool = True  # towards the day's uploads; not if the host failed
+    source: str | None = None
 
 
 def version_of(origin: str) -> int | None:
@@ -82,9 +78,18 @@ class Uploads:
         """For a verdict, oldest first."""
         return self._select("status IN ('queued', 'checking') ORDER BY rowid")
 
+    def accepted(self) -> list[Upload]:
+        return self._select("status = 'accepted'")
+
+    def note_source(self, upload: Upload, source: str | None) -> None:
+        self._register.run("UPDATE uploads SET source = ? WHERE id = ?", source, upload.id)
+
     def field(self) -> dict[str, str]:
         """The id of the upload that plays, by entrant."""
-        query = "SELECT name, playing FROM people WHERE playing IS NOT NULL AND NOT disqualified"
+        query = """
+            SELECT name, playing FROM people
+            WHERE playing IS NOT NULL AND NOT disqualified AND NOT removed
+        """
         return {row["name"]: row["playing"] for row in self._register.run(query)}
 
     def absent(self) -> list[Excluded]:
@@ -93,7 +98,7 @@ class Uploads:
             SELECT name, disqualified, (
                 SELECT reason FROM uploads WHERE entrant = name AND status = 'rejected'
                 ORDER BY version DESC
-            ) FROM people WHERE playing IS NULL OR disqualified ORDER BY name
+            ) FROM people WHERE (playing IS NULL OR disqualified) AND NOT removed ORDER BY name
         """
 
         def why(disqualified: bool, rejection: str | None) -> Failure:
@@ -117,25 +122,29 @@ class Uploads:
 
     # What entrants do
 
-    def sent_today(self, entrant: str) -> list[float]:
-        """The times of those that count, oldest first."""
+    def sent_lately(self, entrant: str) -> list[float]:
+        """The times of those of the last 24 hours that count, oldest first."""
         query = "SELECT sent FROM uploads WHERE entrant = ? AND counts AND sent > ? ORDER BY sent"
-        return [sent for (sent,) in self._register.run(query, entrant, time() - _DAY)]
+        return [sent for (sent,) in self._register.run(query, entrant, time() - DAY)]
 
-    def check_may_send(self, entrant: str, per_day: int) -> None:
-        self._check_may_change(entrant)
-        if len(sent := self.sent_today(entrant)) >= per_day:
-            wait = max(1, sent[-per_day] + _DAY - time())
-            limit = f"The limit is {count(per_day, 'upload')} in 24 hours."
-            raise Refused(429, f"{limit} You can send the next in {duration(wait)}.", wait)
+    def check_may_send(self, entrant: str, per_day: int, began: float | None = None) -> None:
+        self._check_may_change(entrant, began)
+        check_daily_limit(self.sent_lately(entrant), per_day, "upload")
 
-    def add(self, entrant: str, file_name: str, content: BinaryIO, per_day: int) -> Upload:
+    def add(
+        self,
+        entrant: str,
+        file_name: str,
+        content: BinaryIO,
+        per_day: int,
+        began: float | None = None,
+    ) -> Upload:
         """It is on the disk when this returns. Raises Refused."""
         id, name = secrets.token_hex(8), _plain_name(file_name)
         try:
             _write_durably(self._folder / id / name, content)
             with self._register.writing():
-                self.check_may_send(entrant, per_day)  # again, as sending it took time
+                self.check_may_send(entrant, per_day, began)  # again, as sending it took time
                 self._register.run(
                     "INSERT INTO uploads (id, entrant, version, file_name, sent)"
                     " SELECT ?, ?, count(*) + 1, ?, ? FROM uploads WHERE entrant = ?",
@@ -146,21 +155,28 @@ class Uploads:
             shutil.rmtree(self._folder / id, ignore_errors=True)
             raise
 
-    def go_back_to(self, upload: Upload) -> None:
+    def choose(self, upload: Upload) -> None:
+        """It plays, whatever comes of the checks that are under way."""
         with self._register.writing():
             self._check_may_change(upload.entrant)
-            if upload.status != "accepted":
+            (upload,) = self._select("id = ?", upload.id)
+            if upload.status == "rejected" or not (upload.status == "accepted" or upload.recheck):
                 raise Refused(409, f"Version {upload.version} has not been accepted.")
-            self._play(upload)
+            update = "UPDATE uploads SET wanted = (id = ?) WHERE entrant = ?"
+            self._register.run(update, upload.id, upload.entrant)
+            if not upload.recheck:
+                self._play(upload)
+            elif upload.status == "accepted":
+                self._register.run("UPDATE uploads SET status = 'queued' WHERE id = ?", upload.id)
 
-    def _check_may_change(self, entrant: str) -> None:
-        if not self._register.settings().open:
-            raise Refused(403, "The arena has closed, and takes no more uploads or changes.")
+    def _check_may_change(self, entrant: str, began: float | None = None) -> None:
         if self._register.value("SELECT disqualified FROM people WHERE name = ?", entrant):
             raise Refused(403, "The organiser has disqualified you.")
+        if not Deadlines(self._register).is_open(entrant, began):
+            raise Refused(403, "The arena has closed, and takes no more uploads or changes.")
 
     def _play(self, upload: Upload) -> None:
-        update = "UPDATE people SET playing = ? WHERE name = ?"
+        update = "UPDATE people SET playing = ?, wished = NULL WHERE name = ?"
         self._register.run(update, upload.id, upload.entrant)
 
     # Checking
@@ -188,15 +204,55 @@ class Uploads:
         return None
 
     def end_check(self, upload: Upload, verdict: Verdict) -> None:
-        status = "rejected" if verdict.reason else "accepted"
+        run = self._register.run
+        with self._register.writing():
+            (upload,) = self._select("id = ?", upload.id)  # another may have been chosen meanwhile
+            if upload.recheck and not verdict.counts:  # the host's failure takes nothing away
+                verdict = Verdict(upload.lines)
+            passed = not verdict.reason
+            run(
+                "UPDATE uploads SET status = ?, reason = ?, checklist = ?, counts = ?,"
+                " source = coalesce(?, source), recheck = recheck AND ? WHERE id = ?",
+                *("accepted" if passed else "rejected", verdict.reason),
+                *(msgspec.json.encode(verdict.lines), verdict.counts, verdict.source),
+                *(not passed, upload.id),
+            )
+            if passed and upload.wanted:
+                self._play(upload)
+            elif not passed:
+                self._fall_back_from(upload)
+
+    # After a change of terms. `wished` keeps the entrant's own choice while another stands in.
+
+    def recheck(self) -> None:
+        """The versions that play are checked again now, and the others when they are chosen."""
         with self._register.writing():
             self._register.run(
-                "UPDATE uploads SET status = ?, reason = ?, checklist = ?, counts = ? WHERE id = ?",
-                *(status, verdict.reason, msgspec.json.encode(verdict.lines), verdict.counts),
-                upload.id,
+                "UPDATE uploads SET recheck = 1, status = 'accepted', reason = NULL"
+                " WHERE status = 'accepted' OR (recheck AND status = 'rejected')"
             )
-            if not verdict.reason:
-                self._play(upload)
+            self._register.run(
+                "UPDATE people SET playing = coalesce(wished, playing), wished = NULL"
+            )
+            self._queue_unchecked()
+
+    def _fall_back_from(self, failed: Upload) -> None:
+        self._register.run(
+            """
+            UPDATE people SET wished = coalesce(wished, playing), playing = (
+                SELECT id FROM uploads WHERE entrant = name AND status = 'accepted'
+                ORDER BY version > ?, version DESC
+            ) WHERE playing = ?
+            """,
+            *(failed.version, failed.id),
+        )
+        self._queue_unchecked()
+
+    def _queue_unchecked(self) -> None:
+        self._register.run(
+            "UPDATE uploads SET status = 'queued', wanted = 0"
+            " WHERE id IN (SELECT playing FROM people) AND recheck AND status = 'accepted'"
+        )
 
 
 def _plain_name(sent: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from datetime import datetime
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -25,6 +26,9 @@ def serve(
     ] = 8000,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
+    reopen: Annotated[
+        bool, typer.Option("--reopen", help="Go ahead with other rules or limits, as a new run.")
+    ] = False,
 ) -> None:
     """Take uploads on the web, and keep a live ladder until the final."""
     require_linux("`serve`")
@@ -45,7 +49,8 @@ def serve(
     folder, machines = out or Path("results", config_path.stem), Machines(None, workers, scheduler)
     interrupt_on_termination()
     try:
-        server.serve(config, folder, machines, display, (host, port), watched=sys.stderr.isatty())
+        address, watched = (host, port), sys.stderr.isatty()
+        server.serve(config, folder, machines, display, address, watched=watched, reopen=reopen)
     except KeyboardInterrupt:
         display.say("Stopped. Run the same command again to carry on.")
         raise typer.Exit(130) from None
@@ -69,6 +74,15 @@ def invite(
     revoke: Annotated[
         bool, typer.Option("--revoke", help="Stop their tokens. Their bots play on.")
     ] = False,
+    until: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Give them longer. The final waits.")
+    ] = None,
+    rename: Annotated[
+        str | None, typer.Option(metavar="NEW", help="Give one of them another name.")
+    ] = None,
+    remove: Annotated[
+        bool, typer.Option("--remove", help="Take them out, until they are invited again.")
+    ] = False,
     organiser: Annotated[
         bool, typer.Option("--organiser", help="Make the organiser's link, in place of the last.")
     ] = False,
@@ -80,7 +94,8 @@ def invite(
     """Print a CSV with each entrant's name, token and link."""
     import csv
 
-    from referee.arena.enrolment import add_roster
+    from referee.arena import enrolment
+    from referee.arena.deadlines import Deadlines, written
     from referee.arena.people import People, link_for
     from referee.arena.register import Register
     from referee.bots.entries.roster import read_roster
@@ -88,32 +103,54 @@ def invite(
     from referee.report.leaderboard.board_data import spreadsheet_safe
 
     wanted, listed = _names(names or []), read_roster(roster, column) if roster else None
-    if organiser and (wanted or listed or revoke):
+    orders = {"--revoke": revoke, "--remove": remove, "--rename": rename is not None}
+    if organiser and (wanted or listed or until is not None or any(orders.values())):
         raise UsageError("--organiser goes without names, and revokes the last link by itself.")
     if not (wanted or listed or organiser):
         raise UsageError(f"Give names after {folder}, or --roster FILE, or --organiser.")
-    if revoke and reissue:
-        raise UsageError("Give --revoke or --reissue, not both: --reissue also revokes.")
+    orders |= {"--reissue": reissue and not organiser, "--until": until is not None}
+    if len(given := [flag for flag in orders if orders[flag]]) > 1:
+        raise UsageError(f"Give only one of {listing(given)}.")
+    if rename is not None and (len(wanted) != 1 or listed):
+        raise UsageError("--rename is for one NAME.")
+    deadline = None if until is None else _time("--until", until)
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file. Give the arena's results folder.")
     address, display = url and _address("--url", url), ConsoleDisplay()
     if not Register.exists(folder):
-        if revoke or (reissue and not organiser):
+        if given and not deadline:
             raise UsageError(f"There is no arena in {folder}.")
         display.say(f"Starting an arena in {folder}. That is the folder for `referee serve --out`.")
     people = People(register := Register(folder))
     if listed:
-        wanted = list(dict.fromkeys(wanted + add_roster(register, listed, column)))
+        wanted = list(dict.fromkeys(wanted + enrolment.add_roster(register, listed, column)))
         if listed.doubt:
             display.warn(listed.doubt)
     if revoke:
         people.revoke(wanted)
         display.say(f"Revoked {count(len(wanted), 'token')}. --reissue gives others.")
         return
-    if organiser:
-        tokens = {"organiser": people.invite_organiser()}
-    else:
-        tokens = people.reissue(wanted) if reissue else people.invite(wanted)
+    if remove:
+        people.remove(wanted)
+        display.say(f"Removed {listing(wanted)}. To undo that, invite them again.")
+        return
+    if rename is not None:
+        enrolment.rename(register, wanted[0], *_names([rename]))
+        enrolment.tell_results(register, folder)
+        display.say(f"Renamed {wanted[0]}. Their link works as before.")
+        return
+    with register.writing():
+        if organiser:
+            tokens = {"organiser": people.invite_organiser()}
+        elif reissue:
+            tokens = people.reissue(wanted)
+        else:
+            tokens = people.invite(wanted)
+        if deadline:
+            for name in wanted:
+                Deadlines(register).extend(people.find(name).name, deadline)
+    if deadline:
+        display.say(f"{listing(wanted)} may upload until {written(deadline)}. The final waits.")
 
     address = address or register.settings().url
     writer = csv.writer(sys.stdout, lineterminator="\n")
@@ -125,7 +162,7 @@ def invite(
         alias = [aliases.get(name, "")] * bool(aliases)
         writer.writerow([spreadsheet_safe(name), token, link_for(address, token), *alias])
     keys = map(course.key_of, wanted)
-    if not reissue and (known := [real.get(key, key) for key in keys if key not in tokens]):
+    if not given and (known := [real.get(key, key) for key in keys if key not in tokens]):
         display.warn(
             f"Invited before, and left as they were: {shorten(listing(known), 300)}. "
             "A token is shown only once, and --reissue makes another."
@@ -145,6 +182,15 @@ def _names(typed: list[str]) -> list[str]:
             raise UsageError(f"The name '{name}' is given twice.")
         seen.add(name.casefold())
     return names
+
+
+def _time(flag: str, written: str) -> datetime:
+    from referee.parsing.times import read_time
+
+    try:
+        return read_time(written)
+    except ValueError as error:
+        raise UsageError(f"{flag}: {error}") from None
 
 
 def _address(flag: str, written: str) -> str:

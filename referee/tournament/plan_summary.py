@@ -29,7 +29,7 @@ def summary(plan: Plan, missing: Sequence[PlannedMatch], before: Plan | None) ->
         yield from _describe_appeals(plan, missing)
         return
     yield from _describe_plan(plan)
-    if before:
+    if before and (before.kind == "final" or plan.kind != "final"):  # a final starts from nothing
         yield from describe_changes(before, plan)
     yield from _describe_remainder(plan, missing)
 

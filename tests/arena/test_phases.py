@@ -119,7 +119,7 @@ def test_the_ladder_follows_versions_and_orders(tmp_path):
 
 
 def test_the_deadline_ends_the_ladder_and_starts_the_final(tmp_path):
-    closes = datetime.now(UTC) + timedelta(seconds=6)
+    closes = datetime.now(UTC) + timedelta(seconds=10)
     settings = {"closes": closes.isoformat(), "final_rounds": 1}
     with Arena(tmp_path, [*HOUSE, "random"], rounds=10_000, arena=settings) as arena:
         (ann,) = arena.invite("ann")
@@ -128,13 +128,9 @@ def test_the_deadline_ends_the_ladder_and_starts_the_final(tmp_path):
         assert (final["matches"], final["seed_hash"]) == (2, arena.status()["final_seed_hash"])
         assert arena.send(ann, HONEST).status_code == 403
 
-        # Nobody had uploaded, so the date may have been a slip.
         assert arena.stop() == 130
-        arena.configure(HOUSE, arena={"closes": "2999-01-01 12:00"})
-        arena.start()
-        assert arena.status()["phase"] == "ladder"
-        arena.post("/organiser/close", *arena.invite("--organiser"))
-        wait_until(lambda: "There can be no final" in (arena.status()["holdup"] or ""))
+        arena.configure([*HOUSE, "random"], arena={"closes": "2999-01-01 12:00", "final_rounds": 1})
+        assert "closed for good" in arena.refusal()
 
 
 def test_an_upload_whose_check_keeps_dying_gets_a_verdict(tmp_path):

@@ -7,6 +7,7 @@ import sqlite3
 import zipfile
 from contextlib import closing
 from types import SimpleNamespace
+from urllib.parse import urlencode
 
 import httpx
 import pytest
@@ -27,16 +28,18 @@ PUBLIC = {
 }
 OF_ANY_ENTRANT = {
     *("GET /me", "GET /me/matches", "GET /api/submissions", "POST /api/submissions"),
-    *("POST /enter", "POST /me/leave"),
+    *("POST /enter", "POST /me/leave", "GET /me/practice", "POST /api/practice"),
 }
 OF_ITS_OWNER = {
     *("GET /api/submissions/{id}", "POST /api/submissions/{id}/play"),
-    *("GET /me/versions/{id}", "GET /me/versions/{id}/file"),
+    *("GET /me/versions/{id}", "GET /me/versions/{id}/file", "GET /api/practice/{id}"),
 }
 OF_A_PLAYER = {"GET /me/matches/{match}", "GET /me/games/{game}"}
 OF_THE_ORGANISER = {
     *("GET /organiser", "POST /organiser/pause", "POST /organiser/resume"),
     *("POST /organiser/close", "POST /organiser/disqualify", "POST /organiser/leave"),
+    *("POST /organiser/undo-close", "POST /organiser/reveal", "GET /organiser/entrant"),
+    *("POST /organiser/extend", "POST /organiser/rename", "POST /organiser/remove"),
 }
 GUARDED = OF_ANY_ENTRANT | OF_ITS_OWNER | OF_A_PLAYER | OF_THE_ORGANISER
 
@@ -58,9 +61,16 @@ def cup(tmp_path_factory):
         arena.settled(ANN, "bob", "sceptic")
         found = wait_until(lambda: re.search(r'/me/matches/(\w+)"', arena.get("/me", ann).text))
         wait_until(lambda: "places" in arena.get(f"/data/bots/{page_key(ANN)}.js").text)
+        practice = arena.practise(ann, "bob", "sceptic")
         tokens = {"ann": ann, "bob": bob, "cat": cat, "dan": dan, "organiser": organiser}
         yield SimpleNamespace(
-            arena=arena, good=good, bad=bad, match=found[1], empty=empty, **tokens
+            arena=arena,
+            good=good,
+            bad=bad,
+            match=found[1],
+            practice=practice,
+            empty=empty,
+            **tokens,
         )
 
 
@@ -68,9 +78,12 @@ def requests_for(cup, route):
     """Each names something of Ann's."""
     method, template = route.split()
     fillings = {
+        "practice/{id}": [f"practice/{cup.practice['id']}"],
         "{id}": [cup.good["id"], cup.bad["id"]],
-        "{match}": [cup.match],
-        "{game}": [f"{cup.match}-0", f"{cup.match}-8"],
+        "{match}": [cup.match, cup.practice["id"]],
+        "{game}.js": [f"{cup.match}-0.js", f"{cup.match}-8.js"],
+        "{game}": [f"{cup.match}-0", f"{cup.match}-8", f"{cup.practice['id']}-8"],
+        "/entrant": [f"/entrant?{urlencode({'name': ANN})}"],
         "{name:path}": ["contest", "field", "replays", "boards/all", f"bots/{page_key(ANN)}"],
         "{path:path}": ["rules.md", "protocol.md", "README.md"],
     }
@@ -95,7 +108,7 @@ def statuses(cup, routes, token):
 
 
 def test_the_tests_below_know_every_route():
-    routers = (app.api, app.public, app.access, app.entrant, app.organiser)
+    routers = (app.api, app.practice, app.public, app.access, app.entrant, app.organiser)
     routes = [route for module in routers for route in module.router.routes]
     assert {f"{method} {r.path}" for r in routes for method in r.methods} == PUBLIC | GUARDED
 
@@ -111,6 +124,9 @@ def test_a_rival_is_refused_what_is_not_theirs(cup):
     assert statuses(cup, OF_ITS_OWNER | OF_A_PLAYER, cup.cat) == {404}
     assert statuses(cup, OF_THE_ORGANISER, cup.bob) == {403}
     assert statuses(cup, OF_ITS_OWNER | OF_A_PLAYER, cup.organiser) == {403}
+    id = cup.practice["id"]  # at whose table Bob's bot sat
+    for path in (f"/me/matches/{id}", f"/me/games/{id}-0", f"/data/games/{id}-0.js"):
+        assert cup.arena.get(path, cup.bob).status_code == 404
     assert cup.arena.status()["phase"] == "ladder"
 
 
@@ -137,9 +153,45 @@ def test_the_owner_gets_the_checklist_and_the_file(cup):
     assert cup.arena.post(f"/api/submissions/{cup.bad['id']}/play", cup.ann).status_code == 409
 
 
+def test_a_practice_match_has_scores_replays_and_its_owners_log_alone(cup):
+    played = cup.practice
+    assert list(played["scores"]) == [ANN, "bob", "sceptic"] and not played["problem"]
+    assert sum(played["scores"].values()) == pytest.approx(1.5, abs=0.001)
+    assert (played["submission"], played["faults"]) == (cup.good["id"], 1)
+    assert "annsecret-log" in played["log"] and "bobsecret" not in str(played)
+    assert [cup.arena.get(path, cup.ann).status_code for path in played["replays"]] == [200] * 9
+
+
+@pytest.mark.parametrize(
+    ("wish", "status", "words"),
+    [
+        ({"against": ["bob"]}, 400, "two to four"),
+        ({"against": ["bob", "bob"]}, 400, "each of them once"),
+        ({"against": ["bob", ANN]}, 400, "no opponent"),
+        ({"against": ["bob", "septic"]}, 400, "'sceptic'?"),
+        ({"against": "bob"}, 400, "Send JSON"),
+        ({"against": ["bob", "sceptic"], "version": 1}, 400, "Send JSON"),
+        ({"against": ["bob", "sceptic"], "submission": "0"}, 404, "no submission"),
+    ],
+)
+def test_a_practice_match_that_cannot_be_is_refused(cup, wish, status, words):
+    answer = cup.arena.post("/api/practice", cup.ann, json=wish)
+    assert answer.status_code == status and words in answer.json()["detail"]
+
+
+def test_only_an_accepted_version_of_ones_own_can_practise(cup):
+    def status(token, **wish):
+        wish |= {"against": ["bob", "sceptic"]}
+        return cup.arena.post("/api/practice", token, json=wish).status_code
+
+    assert status(cup.ann, submission=cup.bad["id"]) == status(cup.cat) == 409
+    assert status(cup.cat, submission=cup.good["id"]) == 404
+
+
 def test_names_and_logs_stay_text(cup):
     pages = answers(cup, {"GET /me", "GET /me/matches", *OF_A_PLAYER}, cup.ann)
-    pages |= answers(cup, {"GET /organiser"}, cup.organiser)
+    pages |= answers(cup, {"GET /me/practice", "GET /me/matches"}, cup.bob)
+    pages |= answers(cup, {"GET /organiser", "GET /organiser/entrant"}, cup.organiser)
     assert "&lt;i&gt;Ann &amp; Åke" in pages["/organiser"].text
     assert not [path for path, page in pages.items() if "<i>" in page.text]
 

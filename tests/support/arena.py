@@ -60,8 +60,13 @@ class Arena:
         said = self.log.read_text()
         assert "Traceback" not in said and "not being updated" not in said, said
 
-    def start(self):
-        arguments = ["serve", self.config, "--out", self.out, "--port", self.port, *self.flags]
+    def refusal(self):
+        """What a start that must be refused says."""
+        return referee("serve", self.config, "--out", self.out, "--port", 0, status=2).stderr
+
+    def start(self, *flags):
+        flags = (*self.flags, *flags)
+        arguments = ["serve", self.config, "--out", self.out, "--port", self.port, *flags]
         with self.log.open("a") as log:
             before = log.tell()
             command = [*COMMAND, *map(str, arguments)]
@@ -102,6 +107,16 @@ class Arena:
     def upload(self, token, content, name="bot.py"):
         """Returns the verdict."""
         return self.verdict(token, self.send(token, content, name).json()["id"])
+
+    def practise(self, token, *against, **wish):
+        """Returns the match, once it has been played."""
+        id = self.post("/api/practice", token, json={"against": against, **wish}).json()["id"]
+
+        def played():
+            match = self.get(f"/api/practice/{id}", token).json()
+            return match["status"] == "played" and match
+
+        return wait_until(played, 120)
 
     def status(self):
         return self.get("/api/status").json()

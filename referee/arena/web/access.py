@@ -12,7 +12,7 @@ from fastapi.responses import HTMLResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from referee.arena.people import Person
-from referee.arena.uploads import Refused
+from referee.arena.refusal import Refused
 from referee.arena.web.site import Site, TheSite
 
 Role = Literal["entrant", "organiser"]

@@ -2,27 +2,24 @@
 
 import asyncio
 from datetime import UTC, datetime
-from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel, ConfigDict
 
-from referee.arena.people import Person
-from referee.arena.uploads import Refused, Status, Upload
+from referee.arena.refusal import Refused
+from referee.arena.uploads import Status, Upload
 from referee.arena.web.access import TheEntrant
+from referee.arena.web.own_versions import NOT_YOURS, OwnVersions, own_upload
 from referee.arena.web.receiving import receive_upload
+from referee.arena.web.schema import Model, refusals
 from referee.arena.web.site import Phase, Site, TheSite
+from referee.results.stats.sequential import Verdict
 
 router = APIRouter(prefix="/api")
 
 _FIRST_BOARD_SECONDS = 30
 
 
-class _Model(BaseModel):
-    model_config = ConfigDict(use_attribute_docstrings=True)
-
-
-class CheckLine(_Model):
+class CheckLine(Model):
     """A line of the checklist that `referee check` prints."""
 
     mark: str
@@ -33,7 +30,7 @@ class CheckLine(_Model):
     """What was found."""
 
 
-class Submission(_Model):
+class Submission(Model):
     """One upload."""
 
     id: str
@@ -52,9 +49,21 @@ class Submission(_Model):
     """Whether it is the version that plays."""
     checklist: list[CheckLine]
     """Empty until it has been checked."""
+    rating: float | None
+    """On the ladder's present scale. Null until it has played there."""
+    low: float | None
+    """Of the rating's 95% interval."""
+    high: float | None
+    """Of the same."""
+    games: int
+    """That the rating rests on."""
+    faults: int
+    """In those games."""
+    vs_playing: Verdict | None
+    """`better`, `worse` or `undecided`. Null for the one that plays, and unless it is accepted."""
 
 
-class ArenaStatus(_Model):
+class ArenaStatus(Model):
     """The state of the contest."""
 
     name: str
@@ -73,21 +82,12 @@ class ArenaStatus(_Model):
     """For each entrant, in any 24 hours."""
     upload_size: int
     """The largest file, in bytes."""
+    practice_per_day: int
+    """For each entrant, in any 24 hours."""
+    terms_changed: datetime | None
+    """When the organiser last changed the terms, so that the ratings began again."""
 
 
-class Refusal(_Model):
-    """The body of every answer whose status is 400 or more."""
-
-    detail: str
-    """What is wrong, in a sentence."""
-
-
-def _refusals(**reasons: str) -> dict[int | str, dict[str, Any]]:
-    every = {"_401": "There is no token, or it is not known."} | reasons
-    return {code[1:]: {"description": why, "model": Refusal} for code, why in every.items()}
-
-
-_NOT_YOURS = "You have no submission with this id."
 _CLOSED = "The arena has closed, or you are disqualified."
 _FILE = {
     "type": "object",
@@ -102,7 +102,8 @@ _FILE = {
 }
 
 
-def _submission(upload: Upload, person: Person) -> Submission:
+def _submission(upload: Upload, versions: OwnVersions) -> Submission:
+    rated = versions.rated(upload)
     return Submission(
         id=upload.id,
         version=upload.version,
@@ -110,16 +111,15 @@ def _submission(upload: Upload, person: Person) -> Submission:
         sent=datetime.fromtimestamp(round(upload.sent), UTC),
         status=upload.status,
         reason=upload.reason,
-        playing=upload.id == person.playing,
+        playing=bool(versions.playing and versions.playing.id == upload.id),
         checklist=[CheckLine(mark=a, title=b, detail=c) for a, b, c in upload.lines],
+        rating=round(rated.rating, 1) if rated else None,
+        low=round(rated.low, 1) if rated else None,
+        high=round(rated.high, 1) if rated else None,
+        games=rated.games if rated else 0,
+        faults=rated.faults if rated else 0,
+        vs_playing=versions.vs_playing(upload),
     )
-
-
-def own_upload(site: Site, person: Person, id: str) -> Upload:
-    """A rival's is as absent as one that was never sent."""
-    if (upload := site.uploads.find(id)) is None or upload.entrant != person.name:
-        raise Refused(404, _NOT_YOURS)
-    return upload
 
 
 async def first_published(site: Site, name: str) -> bytes:
@@ -143,16 +143,18 @@ async def leaderboard(site: TheSite) -> Response:
 @router.get("/status", response_description="The state of the contest.")
 async def status(site: TheSite) -> ArenaStatus:
     """The phase, the deadline, the limits on uploads, and the hash of the final's seed."""
-    settings = site.register.settings()
+    settings, names, bots = site.register.settings(), site.names(), site.scores.standing().bots
     return ArenaStatus(
         name=site.name,
         phase=site.phase(),
         holdup=site.holdup() or None,
-        closes=settings.closed or settings.closes,
+        closes=settings.deadline,
         final_seed_hash=site.final_seed_hash,
-        provisional=[name for name, bot in site.scores.standing().bots.items() if bot.provisional],
+        provisional=[names.get(key, key) for key, bot in bots.items() if bot.provisional],
         uploads_per_day=site.options.uploads_per_day,
         upload_size=site.options.upload_size,
+        practice_per_day=site.options.practice_per_day,
+        terms_changed=settings.change.when if settings.change else None,
     )
 
 
@@ -160,11 +162,11 @@ async def status(site: TheSite) -> ArenaStatus:
     "/submissions",
     status_code=201,
     response_description="It is safely stored, and queued for its check.",
-    responses=_refusals(
+    responses=refusals(
         _400="There is no `file`, or it is empty.",
         _403=_CLOSED,
         _413="The file is too large.",
-        _429="You have used the day's uploads. `Retry-After` has the seconds until the next.",
+        _429="You have used your uploads for 24 hours. `Retry-After` has the seconds to wait.",
     ),
     openapi_extra={
         "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FILE}}}
@@ -172,29 +174,35 @@ async def status(site: TheSite) -> ArenaStatus:
 )
 async def submit(request: Request, site: TheSite, person: TheEntrant) -> Submission:
     """Send a version of your bot. If it passes its check, it takes the place of the last one."""
-    return _submission(await receive_upload(request, site, person.name), person)
+    return _submission(await receive_upload(request, site, person.name), OwnVersions(site, person))
 
 
-@router.get("/submissions", response_description="Newest first.", responses=_refusals())
+@router.get("/submissions", response_description="Newest first.", responses=refusals())
 def submissions(site: TheSite, person: TheEntrant) -> list[Submission]:
     """All that you have sent."""
-    return [_submission(upload, person) for upload in site.uploads.of(person.name)]
+    versions = OwnVersions(site, person)
+    return [_submission(upload, versions) for upload in site.uploads.of(person.name)]
 
 
 @router.get(
-    "/submissions/{id}", response_description="As it stands.", responses=_refusals(_404=_NOT_YOURS)
+    "/submissions/{id}", response_description="As it stands.", responses=refusals(_404=NOT_YOURS)
 )
 async def submission(id: str, site: TheSite, person: TheEntrant) -> Submission:
     """Ask again until its `status` is `accepted` or `rejected`."""
-    return _submission(own_upload(site, person, id), person)
+    return _submission(own_upload(site, person, id), OwnVersions(site, person))
 
 
 @router.post(
     "/submissions/{id}/play",
     response_description="It plays from here on.",
-    responses=_refusals(_403=_CLOSED, _404=_NOT_YOURS, _409="It has not been accepted."),
+    responses=refusals(_403=_CLOSED, _404=NOT_YOURS, _409="It has not been accepted."),
 )
 def play(id: str, site: TheSite, person: TheEntrant) -> Submission:
-    """Go back to an accepted version. That does not count as an upload."""
-    site.uploads.go_back_to(upload := own_upload(site, person, id))
-    return _submission(upload, person).model_copy(update={"playing": True})
+    """Go back to an accepted version. That does not count as an upload.
+
+    It holds even if a check that is under way succeeds. A version that was accepted under earlier
+    terms is checked again first.
+    """
+    site.uploads.choose(own_upload(site, person, id))
+    chosen = OwnVersions(site, site.people.find(person.name))
+    return _submission(own_upload(site, person, id), chosen)

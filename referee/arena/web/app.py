@@ -15,8 +15,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from referee import __version__
 from referee.arena.children import read_argument
-from referee.arena.uploads import Refused
-from referee.arena.web import access, api, entrant, organiser, public
+from referee.arena.refusal import Refused
+from referee.arena.web import access, api, entrant, organiser, practice, public
 from referee.arena.web.connections import serve_http
 from referee.arena.web.site import Site, SiteSettings
 from referee.errors import RefereeError
@@ -37,7 +37,7 @@ def make_app(site: Site) -> FastAPI:
     # FastAPI's own pages for the API load their scripts from elsewhere.
     app = FastAPI(title=site.name, version=__version__, docs_url=None, redoc_url=None)
     app.state.site = site
-    for module in (api, public, access, entrant, organiser):
+    for module in (api, practice, public, access, entrant, organiser):
         app.include_router(module.router)
     app.mount("/arena", StaticFiles(directory=Path(__file__).with_name("static")))
     for folder in ("css", "js"):

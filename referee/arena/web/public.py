@@ -8,9 +8,9 @@ from fastapi.responses import HTMLResponse
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from referee.arena.uploads import Refused
+from referee.arena.refusal import Refused
 from referee.arena.web.api import first_published
-from referee.arena.web.replays import find_replay
+from referee.arena.web.replays import KeptMatch
 from referee.arena.web.site import LINKS, Site, TheSite
 from referee.report.site.audience import PUBLIC
 from referee.report.site.html import data_script
@@ -50,9 +50,11 @@ async def tournament(site: TheSite) -> Response:
 
 @router.get("/data/games/{game}.js")
 def replay(game: str, site: TheSite) -> Response:
-    return Response(
-        data_script(f"games/{game}", find_replay(site, game, PUBLIC)), media_type=_SCRIPT
-    )
+    match, _, number = game.partition("-")
+    if not (table := site.scores.table(match)):
+        raise Refused(404, "There is no such game.")
+    found = KeptMatch(site, table).replay(number, PUBLIC)
+    return Response(data_script(f"games/{game}", found), media_type=_SCRIPT)
 
 
 @router.get("/data/{name:path}.js")

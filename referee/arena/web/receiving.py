@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from time import time
 
 from fastapi import Request
 from python_multipart.exceptions import FormParserError
@@ -10,7 +11,8 @@ from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
-from referee.arena.uploads import Refused, Upload
+from referee.arena.refusal import Refused
+from referee.arena.uploads import Upload
 from referee.arena.web.site import Site
 from referee.text import size
 
@@ -25,6 +27,7 @@ _arriving: Counter[str] = Counter()
 async def receive_upload(request: Request, site: Site, entrant: str) -> Upload:
     limit, per_day = site.options.upload_size, site.options.uploads_per_day
     too_large = Refused(413, f"The file is larger than {size(limit)}, which is the limit.")
+    began = time()
     site.uploads.check_may_send(entrant, per_day)
     if int(request.headers.get("content-length", 0)) > limit + _WRAPPING:
         raise too_large
@@ -44,6 +47,7 @@ async def receive_upload(request: Request, site: Site, entrant: str) -> Upload:
 
     _arriving[entrant] += 1
     try:
+        await run_in_threadpool(site.deadlines.note_arriving, began)  # for which the final waits
         async with Request(request.scope, receive).form(max_files=1, max_fields=10) as form:
             if not isinstance(file := form.get("file"), UploadFile):
                 raise Refused(400, _NO_FILE)
@@ -51,9 +55,10 @@ async def receive_upload(request: Request, site: Site, entrant: str) -> Upload:
                 raise Refused(400, "The file is empty.")
             if file.size > limit:
                 raise too_large
-            name = file.filename or ""
-            return await run_in_threadpool(site.uploads.add, entrant, name, file.file, per_day)
+            sent = entrant, file.filename or "", file.file, per_day, began
+            return await run_in_threadpool(site.uploads.add, *sent)
     except (ClientDisconnect, FormParserError, TimeoutError):
         raise Refused(400, "The upload did not arrive whole. Send it again.") from None
     finally:
         _arriving[entrant] -= 1
+        await run_in_threadpool(site.deadlines.note_arrived, began)

@@ -9,9 +9,12 @@ from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 
 from referee import text
+from referee.arena.deadlines import GRACE_SECONDS, Deadlines
 from referee.arena.people import People
+from referee.arena.practice import Practices
 from referee.arena.register import Register
 from referee.arena.scores import Scoreboard
+from referee.arena.trouble import Trouble
 from referee.arena.uploads import Uploads
 from referee.report.site.html import Linked, templates
 from referee.tournament.config.arena import ArenaOptions
@@ -32,6 +35,7 @@ class SiteSettings:
     name: str
     options: ArenaOptions
     listener: int  # the descriptor of a listening socket
+    trouble: Trouble
 
 
 def _moment(when: float | str | datetime) -> datetime:
@@ -41,10 +45,11 @@ def _moment(when: float | str | datetime) -> datetime:
 
 
 _TEMPLATES = templates(__package__)
-_TEMPLATES.globals |= {"frame": "arena_frame.html", "assets": Linked("/")}
+_TEMPLATES.globals |= {"frame": "arena_frame.html", "assets": Linked("/"), "grace": GRACE_SECONDS}
 _TEMPLATES.filters |= {
     "counted": text.count,
     "size": text.size,
+    "duration": text.duration,
     "printable": text.printable,
     "whole": "{:,.0f}".format,
     "moment": _moment,
@@ -56,30 +61,39 @@ class Site:
         self.results, self.name, self.options = settings.results, settings.name, settings.options
         self.register, self.scores = Register(settings.results), Scoreboard(settings.results)
         self.people, self.uploads = People(self.register), Uploads(self.register)
+        self.deadlines, self.practices = Deadlines(self.register), Practices(self.register)
         self.final_seed_hash = self.register.settings().final_seed_hash
+        self.trouble = settings.trouble
+        self.deadlines.note_arrived()
+
+    def names(self) -> dict[str, str]:
+        """The public ones, by key."""
+        keys = {key: key for key in self.scores.standing().bots}
+        return keys | self.people.course().names(public=True)
 
     def phase(self) -> Phase:
-        settings = self.register.settings()
-        if settings.open:
+        if self.deadlines.is_open():
             return "ladder"
         standing = self.scores.standing()
-        played = settings.final_field == self.uploads.field()
-        return "over" if played and standing.final and standing.complete else "final"
+        return (
+            "over" if self.final_is_played() and standing.final and standing.complete else "final"
+        )
+
+    def final_is_played(self) -> bool:
+        return self.register.settings().final_field == self.uploads.field()
 
     def holdup(self) -> str:
         """Why nothing is being played, for everyone. Empty if all is well."""
-        activity = self.scores.activity()
-        if activity.trouble:
+        if self.final_is_played() and not self.deadlines.is_open():
+            return ""
+        if self.trouble.read():
             return "Play has stopped for now. The organiser's page says why."
-        if self.register.settings().paused and self.phase() != "over":
-            return "The organiser has paused play."
-        return activity.waiting
+        paused = "The organiser has paused play." * self.register.settings().paused
+        return paused or self.scores.activity().waiting
 
     def render(self, template: str, **values: Any) -> str:
-        settings = self.register.settings()
-        return _TEMPLATES.get_template(template).render(
-            site=self, links=LINKS, closes=settings.closed or settings.closes, **values
-        )
+        usual = {"site": self, "links": LINKS, "settings": self.register.settings()}
+        return _TEMPLATES.get_template(template).render(usual | values)
 
     def page(self, template: str, status: int = 200, **values: Any) -> HTMLResponse:
         return HTMLResponse(self.render(template, **values), status)

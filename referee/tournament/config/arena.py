@@ -1,12 +1,12 @@
 """The config's `arena`: what only `referee serve` reads."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 from referee.parsing.section import Section
 from referee.parsing.times import A_TIME, read_time
-from referee.parsing.values import describe, scalar, size, whole
+from referee.parsing.values import choice, describe, scalar, size, whole
 from referee.sandbox.limits import MB
 
 
@@ -30,6 +30,10 @@ class ArenaOptions(Section):
     """For each entrant, in any 24 hours. Default: 20."""
     upload_size: Annotated[int, size("1kB", "100MB")] = 20 * MB
     """The largest file that may be sent. Default: 20MB."""
+    practice_per_day: Annotated[int, whole(0, 1_000_000)] = 20
+    """Unrated matches that each entrant may ask for in any 24 hours. Default: 20."""
+    reveal: Annotated[Literal["auto", "manual"], choice(("auto", "manual"))] = "auto"
+    """`manual` hides the final until the organiser shows it. Default: auto."""
     final_rounds: Annotated[int, whole(1, 10_000)] | None = None
     """The final's `rounds`. Default: the same as the ladder's."""
     url: Annotated[str, scalar(read_url, "an address", {"type": "string"})] | None = None

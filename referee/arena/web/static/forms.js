@@ -8,6 +8,12 @@ function complain(message) {
   problem.hidden = !message;
 }
 
+// What comes of it is in `#latest`, which a small screen may not have in view.
+async function send(address, body) {
+  await post(address, body);
+  if (problem.hidden) document.getElementById("latest").scrollIntoView();
+}
+
 async function post(address, body = null, headers = { "X-Form-Key": document.body.dataset.formKey }) {
   complain("");
   try {
@@ -42,15 +48,29 @@ async function upload(files, isFolder) {
   form.append("file", files[0]);
   document.activeElement.blur();
   document.body.classList.add("sending");
-  await post("/api/submissions", form);
+  await send("/api/submissions", form);
   document.body.classList.remove("sending");
+}
+
+function practise(form) {
+  const chosen = new FormData(form);
+  send(form.action, JSON.stringify({ against: chosen.getAll("against"), submission: chosen.get("submission") }));
+}
+
+function order(form) {
+  const address = new URL(form.action);
+  for (const { name, type, value } of form.querySelectorAll("input")) {
+    address.searchParams.set(name, type === "datetime-local" ? new Date(value).toISOString() : value);
+  }
+  post(address);
 }
 
 addEventListener("submit", (event) => {
   const form = event.target;
   event.preventDefault();
   if (form.id === "enter") enter(document.getElementById("token").value);
-  else if (!form.dataset.ask || confirm(form.dataset.ask)) post(form.action);
+  else if (form.id === "practise") practise(form);
+  else if (!form.dataset.ask || confirm(form.dataset.ask)) order(form);
 });
 
 addEventListener("change", ({ target }) => {

@@ -32,7 +32,7 @@ const live = (() => {
   async function refresh() {
     const mine = ++latest;
     try {
-      const response = await fetch(served.size > 1 ? location.pathname : "/phase");
+      const response = await fetch(served.size > 1 ? location.pathname + location.search : "/phase");
       if (response.status === 401) return location.reload();
       const page = new DOMParser().parseFromString(await response.text(), "text/html");
       if (mine !== latest) return;
