@@ -19,6 +19,7 @@ from referee.tournament.pairings.order import order_of_play
 from referee.tournament.pairings.precision import Batches
 from referee.tournament.pairings.round_robin import round_robin
 from referee.tournament.pairings.seating import ORDERS, Seating
+from referee.tournament.pairings.weights import weighing
 
 LEAST, MOST_IF_SAMPLED = 0.92, 0.98
 ENDLESS = 20  # times the games of the tournament; what error is left counts against the intervals
@@ -32,9 +33,6 @@ class Case:
     played: float = 1.0  # the share of the schedule after which the tournament stops
     scoring: Scoring = "places"
     effects: Effects = field(default_factory=Effects)
-    # Whether the endless round robin weighs the table sizes as the tournament did. In a complete
-    # one, nearly all tables of a large field have five seats.
-    same_sizes: bool = False
     has_target: bool = True
     baseline: bool = False  # whether the intervals are those of differences from one bot
     precision: int | None = None
@@ -54,7 +52,6 @@ class Coverage:
 
 
 _COMPANY = Effects(company=0.1)
-_SPECIALISTS = Case(30, 600, effects=Effects(size=0.2), has_target=False)
 CASES = {
     "3 bots": Case(3),
     "3 bots, 5 rounds": Case(3, rounds=5),
@@ -76,8 +73,7 @@ CASES = {
     "30 bots, 150 matches, baseline": Case(30, 150, baseline=True, has_target=False),
     "30 bots, 80 matches, company matters": Case(30, 80, effects=_COMPANY, has_target=False),
     "30 bots, 600 matches, company matters": Case(30, 600, effects=_COMPANY, has_target=False),
-    "30 bots whose strength varies by size": _SPECIALISTS,
-    "the same, against equal shares of sizes": replace(_SPECIALISTS, same_sizes=True),
+    "30 bots whose strength varies by size": Case(30, 600, effects=Effects(size=0.2)),
 }
 
 
@@ -106,8 +102,9 @@ def measure(case: Case, tournaments: int, seed: int = 0) -> Coverage:
         matches = world.play(tables, case.format)
         baseline = shuffled[0] if case.baseline else None
         shift = 0 if baseline is None else MEAN_RATING - truth[baseline]
+        weigh = weighing(batches.owners, planned.shares)
         rows = standings(
-            case.bots, matches, case.scoring, sampled, baseline=baseline, shares=planned.shares
+            case.bots, matches, case.scoring, sampled, baseline=baseline, weigh=weigh
         ).rows
         if case.precision:
             rows = play_to_precision(world, replace(batches, key=rng.bytes(16)))[1]
@@ -123,10 +120,7 @@ def _endless_ratings(
 ) -> Floats:
     """Fits many short matches at tables drawn at random, with no help from the schedule."""
     sizes = case.format.table_sizes
-    if case.same_sizes:
-        matches = {size: sum(len(seating) == size for seating in seatings) for size in sizes}
-    else:
-        matches = {size: comb(case.bots, size) * ORDERS[size] for size in sizes}
+    matches = {size: comb(case.bots, size) * ORDERS[size] for size in sizes}
     games = {size: matches[size] * case.format.games_at(size) for size in sizes}
     wanted = ENDLESS * 30 * max(len(seatings), 100)
     short = Format(sizes, 15, 1, 0)

@@ -12,6 +12,7 @@ from benchmarks.simulation import Effects, World
 from referee.results.plan import Format
 from referee.results.stats.standings import standings
 from referee.tournament.pairings.round_robin import round_robin
+from referee.tournament.pairings.weights import weighing
 
 BOTS = 200
 KEY = b"large field"
@@ -29,11 +30,11 @@ def measure(max_matches: int) -> None:
     print(f"  a late entry adds {len(late.matches) - len(planned.matches):,} matches")
 
     matches = World(BOTS, Effects(), np.random.default_rng(0)).play(seatings, format)
-    start = time.process_time()
-    standings(BOTS, matches, "places", sampled=True, shares=planned.shares)
+    weigh, start = weighing(owners, planned.shares), time.process_time()
+    standings(BOTS, matches, "places", sampled=True, weigh=weigh)
     seconds = time.process_time() - start
     tracemalloc.start()
-    standings(BOTS, matches, "places", sampled=True, shares=planned.shares)
+    standings(BOTS, matches, "places", sampled=True, weigh=weigh)
     megabytes = tracemalloc.get_traced_memory()[1] / 2**20
     tracemalloc.stop()
     games = sum(format.games_at(len(seating)) for seating in seatings)

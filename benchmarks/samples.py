@@ -33,6 +33,7 @@ from referee.tournament.fairplay.teams.suspects import handovers, suspects
 from referee.tournament.pairings.precision import Batches
 from referee.tournament.pairings.round_robin import round_robin
 from referee.tournament.pairings.seating import Seating
+from referee.tournament.pairings.weights import weighing
 from referee.valepaska.game.rules import PRESETS
 
 RELEASE = "cd8d563"
@@ -104,7 +105,7 @@ def play(
         played[seats] = play_table(f"{seed} {seats}", seats, games, field.styles, rules, None)
     path.write_bytes(pickle.dumps(played))
     outcomes = [(seats, played[seats].outcomes) for seats in tables]
-    rated = standings(bots, outcomes, "places", True, shares=shares)
+    rated = standings(bots, outcomes, "places", True, weigh=weighing([None] * bots, shares))
     rows = sorted(rated.rows, key=lambda row: row.bot)
     choices = ChoiceTables((seats, played[seats].choices) for seats in tables)
     return Run(

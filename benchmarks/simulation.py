@@ -15,6 +15,7 @@ from referee.results.stats.standings import Standing, standings
 from referee.tournament.pairings.precision import Batches
 from referee.tournament.pairings.round_robin import RoundRobin
 from referee.tournament.pairings.seating import Seating
+from referee.tournament.pairings.weights import weighing
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,8 @@ def play_to_precision(world: World, batches: Batches) -> tuple[RoundRobin, list[
     news = drawn.matches
     while True:
         played += world.play([seats for _, seats in news], format)
-        rated = standings(len(batches.names), played, "places", True, shares=drawn.shares)
+        weigh = weighing(batches.owners, drawn.shares)
+        rated = standings(len(batches.names), played, "places", True, weigh=weigh)
         rows = sorted(rated.rows, key=lambda row: row.bot)
         margins, before = [row.margin for row in rows], drawn
         if max(margins) <= (format.precision or 0) or len(played) >= batches.most:

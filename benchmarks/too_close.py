@@ -14,6 +14,7 @@ from referee.results.plan import Format
 from referee.results.stats.plackett_luce import ELO
 from referee.results.stats.standings import standings
 from referee.tournament.pairings.round_robin import round_robin
+from referee.tournament.pairings.weights import weighing
 
 MOST_FALSE = 0.05
 # Nothing but their strength favours one bot for good, so that equals really are equal.
@@ -43,13 +44,13 @@ def told_apart(case: Case, tournaments: int, seed: int = 0) -> float:
     world.strengths = np.array(case.ratings) / ELO
     names = [f"bot{bot:02}" for bot in range(bots)]
     planned = round_robin(names, [None] * bots, case.format, b"key")
-    apart = 0
+    apart, weigh = 0, weighing([None] * bots, planned.shares)
     for _ in range(tournaments):
         shuffled = rng.permutation(bots).tolist()
         tables = [tuple(shuffled[bot] for bot in seats) for _, seats in planned.matches]
         matches = world.play(tables, case.format)
         rows = standings(
-            bots, matches, "places", bool(planned.sampled), ranked=(0, 1), shares=planned.shares
+            bots, matches, "places", bool(planned.sampled), ranked=(0, 1), weigh=weigh
         ).rows
         apart += not rows[0].close_to_next
     return apart / tournaments

@@ -27,7 +27,7 @@ from referee.valepaska.game.rules import PRESETS, TABLE_SIZES, Rules
 from referee.valepaska.game.state import Game
 
 # By the number of bots: games to a match, rounds, and matches to a round at most. From 6 bots up,
-# two bots share about 36 matches. The default settings give them 70 or more, of 30 games.
+# two bots share 36 matches or more. The default settings give them 70 or more, of 30 games.
 SHAPES = {
     3: (30, 4, 2),
     4: (30, 1, 14),

@@ -9,6 +9,7 @@ from referee.results.plan import Plan
 from referee.results.stats.finishes import Played
 from referee.results.stats.standings import Standing, Standings, standings
 from referee.text import listing
+from referee.tournament.pairings.weights import weighing
 
 
 def describe_amendments(plan: Plan) -> Iterator[tuple[str, str]]:
@@ -42,8 +43,9 @@ def rate_appeal(
     ]
     # A share that nobody else has makes all of its tables weigh alike.
     shares = (*closed.shares, max(closed.shares) + 1) if closed.shares else ()
+    weigh = weighing([*(each.owner for each in closed.bots), None], shares)
     rows = standings(
-        new + 1, played + own, closed.scoring, True, baseline=closed.baseline, shares=shares
+        new + 1, played + own, closed.scoring, True, baseline=closed.baseline, weigh=weigh
     ).rows
     row = next(row for row in rows if row.bot == new)
     shift = 0.0

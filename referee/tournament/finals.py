@@ -9,6 +9,7 @@ from referee.results.plan import FIRST_FINAL_ROUND, Format, Plan, PlannedMatch
 from referee.results.stats.finishes import Played
 from referee.results.stats.standings import standings
 from referee.tournament.pairings.round_robin import fillable_sizes, round_robin
+from referee.tournament.pairings.weights import weighing
 
 
 def with_final(plan: Plan, outcomes: Iterable[Played]) -> Plan:
@@ -16,9 +17,8 @@ def with_final(plan: Plan, outcomes: Iterable[Played]) -> Plan:
     plan = plan.before_final()
     if plan.finals is None:
         return plan
-    rows = standings(
-        len(plan.bots), outcomes, plan.scoring, bool(plan.sampled), shares=plan.shares
-    ).rows
+    weigh = weighing([bot.owner for bot in plan.bots], plan.shares)
+    rows = standings(len(plan.bots), outcomes, plan.scoring, bool(plan.sampled), weigh=weigh).rows
     order = [row.bot for row in rows]
     finalists = order[: plan.finals.top]
     fillers = _fillers(plan, finalists, order[plan.finals.top :])

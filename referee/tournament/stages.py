@@ -7,6 +7,7 @@ from referee.results.plan import Plan
 from referee.results.stats.finishes import Played
 from referee.results.stats.standings import Standing, Standings, standings
 from referee.tournament.pairings.balance import final_is_sampled
+from referee.tournament.pairings.weights import weighing
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,9 @@ class Stage:
 
 def rate_round_robin(plan: Plan, played: list[Played], planned: int, players: int | None) -> Stage:
     sampled = len(played) < planned or any(players in (None, size) for size in plan.sampled)
+    weigh = weighing([bot.owner for bot in plan.bots], plan.shares)
     rated = standings(
-        len(plan.bots), played, plan.scoring, sampled, baseline=plan.baseline, shares=plan.shares
+        len(plan.bots), played, plan.scoring, sampled, baseline=plan.baseline, weigh=weigh
     )
     return Stage(rated, len(played), planned, games_in(played))
 

@@ -1,73 +1,63 @@
-"""What the fit and its intervals must know of how a sample was drawn.
+"""How much of the luck between a bot's matches a sample has evened out.
 
-Bots that were given a larger share of the matches would otherwise count for too much as opponents.
-And a jackknife takes it for luck whom a bot sat next to, although the sample has evened that out.
+A jackknife takes it for luck who sat before, after and across from a bot. But a sample gives it all
+of them about equally often. How much such a *cause* matters shows in how alike the matches are that
+share it: two results after the same bot go together as far as that bot decided them.
 """
-
-from collections.abc import Sequence
-from math import comb
 
 import numpy as np
 
 from referee.results.stats.finishes import Floats, Ints, Tables
 from referee.results.stats.plackett_luce import Draws
 
-_SWEEPS = 10
-_DOUBT = 4  # as if this many more matches had shown that neighbours explain nothing
-
-
-def weights(tables: Tables, shares: Sequence[int]) -> Floats:
-    """By match, so that each kind of table weighs as in a round robin. Their mean is 1.
-
-    A table's kind is the largest share at it.
-    """
-    levels, kind, played = np.unique(
-        np.array(shares)[tables.bots].max(axis=1), return_inverse=True, return_counts=True
-    )
-    up_to = [comb(sum(share <= level for share in shares), tables.players) for level in levels]
-    possible = np.diff([0.0, *up_to])
-    by_match: Floats = (possible / possible.sum() * len(kind) / played)[kind]
-    return by_match
+_POOLED = 200  # a bot with this many such pairs of matches goes half by them and half by the field
+_TINY = 1e-100  # for a bot without games
 
 
 def luck_left(
-    strengths: Floats, sizes: list[Tables], matches: list[Draws], weighing: list[Floats]
+    strengths: Floats, sizes: list[Tables], matches: list[Draws], weights: list[Floats]
 ) -> Floats:
-    """By bot: the part of the variance between its matches that is still in its rating.
-
-    Its results are regressed on the table size and the bots before and after it, as far as it has
-    matches enough. What they explain drops out, as far as it had all neighbours equally often.
-    """
+    """By bot: the part of the variance between its matches that is still in its rating."""
     bots = len(strengths)
-    columns = []  # each with an item for each seat of each match
-    for tables, draws, weight in zip(sizes, matches, weighing, strict=True):
-        order = np.argsort(tables.seats, axis=1)
-        neighbours = (np.take_along_axis(np.roll(tables.seats, by, 1), order, 1) for by in (1, -1))
-        gradients = draws.derivatives(strengths)[0]
-        parts = gradients, weight[:, None], tables.bots, tables.players, *neighbours
-        columns.append([part.ravel() for part in np.broadcast_arrays(*map(np.asarray, parts))])
-    result, weight, bot, size, before, after = map(np.concatenate, zip(*columns, strict=True))
 
-    def by_bot(values: Floats | Ints, of: Ints = bot) -> Floats:
-        return np.bincount(of, values, bots).astype(np.float64)
+    def by_bot(of: Ints, values: Floats | Ints) -> Floats:
+        return (np.bincount(of, values, bots) + _TINY).astype(np.float64)
 
-    played, squares = by_bot(np.ones(len(bot))), by_bot(weight**2)
-    variance = by_bot(result**2) / np.maximum(played - 1, 1)
-    freedom, uneven, terms = played - 1, np.zeros(bots), []
-    for cause in (size, before, after):
-        cells, cell = np.unique(bot * (bots + 6) + cause, return_inverse=True)
-        owner = cells // (bots + 6)
-        kinds = by_bot(np.ones(len(cells)), owner).clip(1)
-        used = freedom - kinds >= kinds / 3
-        freedom -= used * (kinds - 1)
-        terms.append((cell, used[owner] / np.bincount(cell, weight**2)))
-        if cause is not size:  # 0 if it had each equally often, and about 1 if it drew them by lot
-            spread = by_bot(np.bincount(cell, weight) ** 2, owner) - by_bot(weight) ** 2 / kinds
-            uneven = np.maximum(uneven, used * spread / squares.clip(1))
+    # These have an item for each seat of each match, on a scale on which a bot's usual one is 1.
+    bot = np.concatenate([tables.bots.ravel() for tables in sizes])
+    weight = np.concatenate([np.repeat(w, t.players) for w, t in zip(weights, sizes, strict=True)])
+    weight *= (by_bot(bot, weight) / by_bot(bot, weight**2))[bot]
+    played = by_bot(bot, weight)
+    result = weight * np.concatenate([each.derivatives(strengths)[0].ravel() for each in matches])
+    result /= np.sqrt(by_bot(bot, result**2) / played)[bot]
 
-    for cell, scale in terms * _SWEEPS:
-        result = result - weight * (np.bincount(cell, weight * result) * scale)[cell]
-    unexplained = np.divide(by_bot(result**2), variance, out=freedom.copy(), where=variance > 0)
-    explained = 1 - (unexplained + _DOUBT) / (freedom + _DOUBT)
-    left: Floats = 1 - explained.clip(0) * (1 - uneven).clip(0)
+    others = np.concatenate(list(map(_others, sizes)))
+    met = np.zeros((bots, bots + 1), bool)
+    met[bot[:, None], others] = True
+    opponents = met[:, :bots].sum(axis=1).clip(1)
+
+    evened = np.zeros(bots)
+    for cause in np.split(others, [1, 2], axis=1):
+        item = np.nonzero(cause >= 0)[0]
+        cells, cell = np.unique(bot[item] * bots + cause[cause >= 0], return_inverse=True)
+        own, had = cells // bots, np.bincount(cell, weight[item])
+        alone = by_bot(bot[item], weight[item] ** 2)
+        pairs = by_bot(own, had**2) - alone
+        together = by_bot(own, np.bincount(cell, result[item]) ** 2)
+        together -= by_bot(bot[item], result[item] ** 2)
+        usual = together.sum() / (pairs.sum() + _POOLED)
+        likeness = (together + _POOLED * usual) / (pairs + _POOLED)
+        # With every opponent equally often this is `alone`, and with opponents by lot about 0.
+        evenness = by_bot(own, had) ** 2 / opponents - pairs
+        evened += likeness * evenness.clip(0) / played
+    # The causes overlap, by at most this: of two opponents, one is before if the other is after.
+    left: Floats = 1 - evened.clip(0, 1) * (1 - 1 / opponents)
     return left
+
+
+def _others(tables: Tables) -> Ints:
+    """For each seat of each match: the bot before, the one after, and two across, or else -1."""
+    order, others = np.argsort(tables.seats, axis=1), np.full((tables.seats.size, 4), -1)
+    for column, by in enumerate((1, -1, 2, -2)[: tables.players - 1]):
+        others[:, column] = np.take_along_axis(np.roll(tables.seats, by, 1), order, 1).ravel()
+    return others

@@ -36,11 +36,16 @@ class _Spread:
     reach: Floats  # by bot: the standard errors from the middle of its interval to an end
 
 
-class Intervals:
-    """In units of strength. `sets` and `matches` batch the same games.
+@dataclass(frozen=True)
+class Sampling:
+    """Of a sample that has single matches, and not whole sets."""
 
-    `luck_left` is given where single matches were drawn, and not whole sets: see `design`.
-    """
+    weights: list[Floats]  # which the matches have been given
+    luck_left: Floats  # see `design`
+
+
+class Intervals:
+    """In units of strength. `sets` and `matches` batch the same games."""
 
     def __init__(
         self,
@@ -48,7 +53,7 @@ class Intervals:
         sets: list[Draws],
         matches: list[Draws],
         sampled: bool,
-        luck_left: Floats | None = None,
+        sampling: Sampling | None = None,
     ) -> None:
         self._fit, self._sets = fit, sets
         bots = len(fit.strengths)
@@ -60,7 +65,7 @@ class Intervals:
         self._batches: list[Draws] = []
         if sum(len(draws.bots) for draws in matches) < 2:
             self.method = "the model alone (too few matches for a jackknife)"
-        elif luck_left is not None:
+        elif sampling:
             self._batches = matches
             self.method = "a jackknife over matches, less what even seating takes out"
         elif sets_played[played].min() >= (_ENOUGH_SAMPLED_SETS if sampled else _ENOUGH_SETS):
@@ -69,10 +74,14 @@ class Intervals:
             self._batches = matches
             self.method = "a jackknife over matches (too few sets of bots)"
 
+        modelled = fit.covariance
+        if sampling:  # a game's weight counts twice in its variance
+            twice = list(map(Draws.weighted, matches, sampling.weights))
+            modelled = modelled @ slope(fit.strengths, twice)[1] @ modelled
         # With the model's own among them, no interval is narrower than that.
-        spreads = [_Spread(fit.covariance, np.full(bots, _STUDENT[np.inf]))]
+        spreads = [_Spread(modelled, np.full(bots, _STUDENT[np.inf]))]
         if self._batches:
-            spreads.append(_jackknife(fit, self._batches, 1.0 if luck_left is None else luck_left))
+            spreads.append(_jackknife(fit, self._batches, sampling.luck_left if sampling else 1.0))
         centring = np.eye(bots) - np.outer(played, played) / max(played.sum(), 1)
         # Half the widths. A bot's is measured from the mean of the bots that have played.
         self.of_bot: Floats = np.max([_of_bot(spread, centring) for spread in spreads], axis=0)

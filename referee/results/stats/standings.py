@@ -1,13 +1,13 @@
 """The figures of a leaderboard, from the outcomes of matches."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from referee.results.plan import Scoring
-from referee.results.stats.design import luck_left, weights
+from referee.results.stats.design import luck_left
 from referee.results.stats.finishes import (
     WHOLE,
     Finish,
@@ -20,11 +20,13 @@ from referee.results.stats.finishes import (
     place_shares,
     sum_by_pair,
 )
-from referee.results.stats.intervals import Intervals
+from referee.results.stats.intervals import Intervals, Sampling
 from referee.results.stats.plackett_luce import ELO, Draws, fit
 from referee.results.stats.sequential import Verdict
 
 MEAN_RATING = 1500
+
+Weighing = Callable[[Tables], Floats]  # how much each match counts, on any one scale
 
 
 @dataclass(frozen=True)
@@ -66,26 +68,29 @@ def standings(
     baseline: int | None = None,
     ranked: Sequence[int] | None = None,
     mean: float = MEAN_RATING,
-    shares: Sequence[int] = (),
+    weigh: Weighing | None = None,
 ) -> Standings:
     """Rates bots 0 to `bots - 1`. The order of `matches` makes no difference.
 
     `sampled` says that the matches are less than a complete round robin. Ratings and intervals are
     measured from the `baseline`, at 1500, or else from the `mean` of those who played. Only the
-    `ranked` bots get a row, and equals keep that order. `shares` are the plan's.
+    `ranked` bots get a row, and equals keep that order. A sample of single matches comes
+    with a way to `weigh` them.
     """
     sizes = by_table_size(matches)
     by_match = [Draws.by_match(tables, scoring) for tables in sizes]
-    weighing = [weights(tables, shares) for tables in sizes if shares]
-    if weighing:
-        # No game counts as less than one, or the model's own intervals would be too wide.
-        least = min(each.min() for each in weighing)
-        weighing = [each / least for each in weighing]
-        by_match = list(map(Draws.weighted, by_match, weighing))
-    by_set = [draws.by_set() for draws in by_match]
+    weights, weighted = [weigh(tables) for tables in sizes] if weigh else [], by_match
+    if weights:
+        # The usual game counts once, so the prior and the score test weigh as without weights.
+        usual = sum(each @ each for each in weights) / sum(map(np.sum, weights))
+        weights = [each / usual for each in weights]
+        weighted = list(map(Draws.weighted, by_match, weights))
+    by_set = [draws.by_set() for draws in weighted]
     fitted = fit(bots, by_set)
-    luck = luck_left(fitted.strengths, sizes, by_match, weighing) if weighing else None
-    intervals = Intervals(fitted, by_set, by_match, sampled, luck)
+    sampling = None
+    if weights:
+        sampling = Sampling(weights, luck_left(fitted.strengths, sizes, by_match, weights))
+    intervals = Intervals(fitted, by_set, weighted, sampled, sampling)
     totals = _Totals(bots, sizes)
     played = totals.games > 0
 

@@ -1,7 +1,9 @@
 """The batches of a tournament with `precision`. They go by widths, and never by who leads.
 
 A bot's *margin* is how far its interval reaches from its rating. It shrinks with the square root
-of the bot's matches, which tells how many more it needs.
+of the bot's matches, which tells how many more it needs. One that needs far more than the rest gets
+a larger *share*. A share never falls: the matches that it brought would then count in full, and the
+ratings would lean towards them until the other tables had caught up.
 """
 
 from collections.abc import Collection, Sequence
@@ -11,6 +13,7 @@ from math import ceil
 import numpy as np
 
 from referee.results.plan import Format
+from referee.results.stats.finishes import Floats
 from referee.tournament.pairings.round_robin import (
     Match,
     RoundRobin,
@@ -21,7 +24,8 @@ from referee.tournament.pairings.round_robin import (
 
 _FIRST_MATCHES = 4  # for each bot in the field, which seats each about 16 times
 _LEAST_GROWTH, _MOST_GROWTH = 1.1, 2.0  # from one batch to the next
-_MOST_SHARE = 4
+_MOST_SHARE = 8
+_MOST_NEEDY = 0.2  # of the field. With more, nearly every table would have one of them
 
 
 @dataclass(frozen=True)
@@ -49,22 +53,26 @@ class Batches:
     def after(self, played: RoundRobin, margins: Sequence[float]) -> tuple[RoundRobin, int]:
         """With one more batch; and a guess at the matches that it will take in all."""
         assert self.format.precision
-        needs = np.array(played.shares) * (np.array(margins) / self.format.precision) ** 2
+        tables = [list(seats) for _, seats in played.matches]
+        old = shares = np.array(played.shares)
+        weights = np.array([1 / old[seats].max() for seats in tables])
+        # By bot: how many times as many matches it would need if all had the same share.
+        needs = (np.array(margins) / self.format.precision) ** 2
+        needs /= _mean_by_bot(tables, weights, weights)
         if self.format.baseline in self.names:  # its error is in every interval
             needs[self.names.index(self.format.baseline)] = needs.max()
-        shares = np.clip(np.round(needs / max(1, np.median(needs))), 1, _MOST_SHARE)
-        if plays_whole_rounds(self.owners, self.format):
-            shares[:] = 1
-        old, new = played.shares, shares.astype(int).tolist()
-        usual = float((needs / shares).max())
-        needed = sum(
-            max(1, usual * max(new[bot] for bot in seats) / max(old[bot] for bot in seats))
-            for _, seats in played.matches
-        )
+        if not plays_whole_rounds(self.owners, self.format):
+            usual = max(1, np.quantile(needs, 1 - _MOST_NEEDY))
+            doublings = np.log2(np.clip(needs / usual, 1, _MOST_SHARE)).astype(int)
+            shares = np.maximum(old, 2**doublings)
+        lighter = np.array([1 / shares[seats].max() for seats in tables])
+        times = (needs * _mean_by_bot(tables, lighter, weights)).max()
+        catching_up = weights / lighter  # the matches that each played one stands for from now on
+        done, needed = len(tables), np.maximum(1, times * catching_up).sum()
         # Only halfway, since a margin is itself a guess.
-        done = len(played.matches)
         wanted = min(max((done + needed) / 2, done * _LEAST_GROWTH), done * _MOST_GROWTH)
-        drawn = self._draw(played.matches, ceil(wanted), new, level=False)
+        wanted = max(wanted, catching_up.sum())
+        drawn = self._draw(played.matches, ceil(wanted), shares.tolist(), level=False)
         return drawn, max(len(drawn.matches), min(ceil(needed), self.most))
 
     def _draw(
@@ -74,3 +82,9 @@ class Batches:
         return round_robin(
             *field, played, wanted=min(wanted, self.most), shares=shares, level=level
         )
+
+
+def _mean_by_bot(tables: list[list[int]], values: Floats, weights: Floats) -> Floats:
+    """The weighted mean of the values of its tables."""
+    bots, table = np.concatenate(tables), np.repeat(range(len(tables)), list(map(len, tables)))
+    return np.bincount(bots, (values * weights)[table]) / np.bincount(bots, weights[table])

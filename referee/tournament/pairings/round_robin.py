@@ -139,16 +139,19 @@ class _Draw:
         return self._baseline_fits and self._field.are_linked_by(tables)
 
     def fill(self, round: int, matches: int) -> None:
-        quotas, field = _quotas(self._whole, matches), self._field
+        field = self._field
+        quotas = _quotas(self._whole, matches, 0 if self._quotas else field.bots)
         self._quotas.update(quotas)
         tables = Counter(map(len, self._played[round]))
+        # What an earlier release played, in equal parts by size, is only topped up to the total.
+        new_sizes = {size for size in quotas if not tables[size]}
         unmet = np.zeros(field.bots, bool)
         if self._baseline is not None:
             unmet |= field.may_meet[self._baseline]
             unmet[[b for at in self._played[round] if self._baseline in at for b in at]] = False
 
         for size in [size for size, quota in quotas.items() if quota == self._whole[size]]:
-            del quotas[size]
+            tables[size] = quotas.pop(size)
             unmet[:] = False
             for members in field.all_sets(size):
                 for seating in seatings(members, self._names, round):
@@ -158,8 +161,12 @@ class _Draw:
                         self._sample.add(round, seating)
                     self._advance()
 
+        def short_sizes() -> list[int]:
+            sizes = quotas if tables.total() < matches else new_sizes & quotas.keys()
+            return [size for size in sizes if tables[size] < quotas[size]]
+
         everyone, baseline = np.ones(field.bots, bool), np.arange(field.bots) == self._baseline
-        while (short := [size for size in quotas if tables[size] < quotas[size]]) or unmet.any():
+        while (short := short_sizes()) or unmet.any():
             if not short and not self._played[round] and matches >= self._max_matches:
                 self._baseline_fits = False
                 return
@@ -180,9 +187,10 @@ class _Draw:
             while left:
                 loads = sample.loads(size)
                 tables = min(loads.sum() // size, quota * ONE_MATCH * 3 // 2)
-                behind = loads + ONE_MATCH <= np.minimum(
-                    tables * size // field.bots, tables // team
-                )
+                # At a rare size the mean is just under one match, once a bot has joined.
+                gap = np.where(loads, ONE_MATCH, ONE_MATCH // 2)
+                behind = loads + gap <= tables * size // field.bots
+                behind &= loads + ONE_MATCH <= tables // team
                 if sample.draw(round := left.pop(0), size, behind):
                     left.append(round)
 
@@ -203,11 +211,13 @@ def _check_fillable(field: Owners, sizes: Sequence[int]) -> None:
     )
 
 
-def _quotas(whole: dict[int, int], matches: int) -> dict[int, int]:
-    """By table size: equal parts of the matches, with what a size has no use for passed on."""
+def _quotas(whole: dict[int, int], matches: int, to_seat: int) -> dict[int, int]:
+    """By table size: its part of the `whole` round robin. A rare size gets enough for `to_seat`
+    bots, if that is no more than an equal part."""
     quotas: dict[int, int] = {}
-    for size in sorted(whole, key=lambda size: (whole[size], size)):
-        quotas[size] = min(
-            whole[size], (matches - sum(quotas.values())) // (len(whole) - len(quotas))
-        )
+    sizes = sorted(whole, key=lambda size: (whole[size], size))
+    for at, size in enumerate(sizes):
+        left, rest = matches - sum(quotas.values()), sum(whole[other] for other in sizes[at:])
+        least = min(-(-to_seat // size), left // len(sizes[at:]))
+        quotas[size] = min(whole[size], max(least, (left * whole[size] + rest // 2) // rest))
     return quotas

@@ -20,7 +20,7 @@ from referee.tournament.pairings.seating import ORDERS, Seating, seating_of
 
 Mask = NDArray[np.bool_]
 
-ONE_MATCH = 12  # which every share divides
+ONE_MATCH = 16  # which every share divides
 
 # What it costs to seat one bot after another, for each time that it has met, followed or preceded
 # that one, as those weigh in real games: to play before a bot partly makes up for playing after it.
@@ -69,6 +69,7 @@ class Sample:
         loads, luck = self.loads(players), self._stream.numbers(self._field.bots)
         busy = np.clip(loads - np.median(loads).astype(np.int64), -_MOST_BUSY, _MOST_BUSY)
         costs = _BUSY * busy + luck % _LUCK
+        costs[loads == 0] -= _NEVER >> 16  # a rare size has just enough seats for all
         if guests is not None:
             costs[guests] -= _NEVER >> 8
         queue = np.lexsort((luck, self._loads.sum(axis=0), loads))

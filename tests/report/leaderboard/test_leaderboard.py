@@ -140,7 +140,7 @@ def test_bots_without_games_come_last_with_no_figures_and_are_never_close():
     [
         (2, False, "Tables of 3 and 4 are an uneven sample of the round robin. No table of 5"),
         (3, False, "Tables of 3, 4 and 5 are an uneven sample"),
-        (30, True, "Tables of 3 and 4 are a balanced sample"),
+        (30, True, "Tables of 3, 4 and 5 are a balanced sample"),
     ],
 )
 def test_a_sample_is_called_balanced_only_if_it_is(most, balanced, words):

@@ -11,8 +11,8 @@ from referee.tournament.pairings.order import order_of_play
 from referee.tournament.pairings.round_robin import round_robin
 
 
-def simulated(bots, max_matches=5000):
-    format = Format(tuple(range(3, min(bots, 5) + 1)), 30, 1, max_matches)
+def simulated(bots, max_matches=5000, largest=5):
+    format = Format(tuple(range(3, min(bots, largest) + 1)), 30, 1, max_matches)
     names = [f"{bot:02}" for bot in range(bots)]
     planned = round_robin(names, [None] * bots, format, b"key")
     world = World(bots, Effects(), np.random.default_rng(2))
@@ -31,7 +31,7 @@ def test_intervals_of_a_small_round_robin_cover_the_truth(case):
 
 
 def test_one_step_comes_close_to_fitting_again_without_each_set():
-    matches = [match for match in simulated(10, 300) if len(match[0]) == 3]
+    matches = simulated(10, 100, largest=3)
     sets = {frozenset(seats) for seats, _ in matches}
 
     def rows(matches):

@@ -98,6 +98,7 @@ def test_the_order_of_play_is_near_balance_wherever_it_stops(bots, most):
     assert [round for round, _ in matches] == sorted(round for round, _ in matches)
     runs = [key for key, _ in groupby(matches, key=lambda match: (match[0], frozenset(match[1])))]
     assert len(runs) == len(set(runs))
+    runs = [run for run in runs if run[0] == 1]
     totals, so_far = Counter(len(members) for _, members in runs), Counter()
     loads = {players: [0] * bots for players in ORDERS}
     for done, (_, members) in enumerate(runs, 1):
@@ -119,10 +120,29 @@ def test_a_sample_evens_out_who_follows_and_who_meets_whom():
     assert len({frozenset(seats) for seats in tables}) > 350
 
 
-def test_a_size_with_few_sets_passes_on_its_surplus():
-    planned = plan(field(9), most=800)
-    assert planned.sampled == (4, 5)
-    assert Counter(len(seats) for _, seats in planned.matches) == {3: 168, 4: 316, 5: 316}
+def sizes_of(planned):
+    return Counter(len(seats) for _, seats in planned.matches)
+
+
+def test_table_sizes_have_the_parts_that_they_have_in_the_complete_round_robin():
+    assert sizes_of(plan(field(9))) == {3: 168, 4: 756, 5: 504}
+    assert sizes_of(plan(field(9), most=357)) == {3: 42, 4: 189, 5: 126}
+
+
+def test_a_rare_size_seats_every_bot_once_and_a_late_entry_too():
+    names, more = field(60), field(61)
+    planned = plan(names, rounds=2, most=100)
+    assert sorted(b for _, at in planned.matches if len(at) == 3 for b in at) == list(range(60))
+    later = plan(more, rounds=2, most=100, played=named(planned, names))
+    assert {len(seats) for _, seats in later.matches if 60 in seats} == {3, 4, 5}
+
+
+def test_a_sample_in_equal_parts_is_only_topped_up_and_a_new_size_gets_its_part():
+    names, more = field(30), field(31)
+    parts = [named(plan(names, sizes=(size,), most=80), names) for size in (3, 4, 5)]
+    later = plan(more, most=240, played=[match for part in parts for match in part])
+    assert 20 <= len(later.matches) - 240 <= 32
+    assert sizes_of(plan(names, sizes=(4, 5), most=80, played=parts[1])) == {4: 80, 5: 62}
 
 
 def test_a_lower_max_matches_drops_nothing():
@@ -135,10 +155,10 @@ def test_the_key_alone_decides_a_sample():
     """Stored finals are verified by drawing them again."""
     matches = plan(field(12), most=24).matches
     assert [seats for _, seats in matches[::6]] == [
-        (1, 6, 8, 0),
-        (4, 7, 3, 5, 0),
-        (5, 1, 3, 9, 2),
-        (4, 11, 2, 0),
+        (6, 4, 3, 1, 0),
+        (6, 10, 2, 1),
+        (8, 1, 4, 10),
+        (11, 4, 1, 2),
     ]
     assert plan(field(12), most=24, key=b"other").matches != matches
 
@@ -155,7 +175,7 @@ def test_a_season_of_late_entries_and_withdrawals(seed):
         planned = plan(names, owners, rounds=rounds, most=most, played=played, base=base)
         matches = named(planned, names)
         assert len(set(matches)) == len(matches) >= rounds * most
-        assert len(matches) <= rounds * most * (1.4 if week else 1)
+        assert len(matches) <= rounds * most * (1.5 if week else 1)
         assert {match for match in played if set(match[1]) <= set(names)} <= set(matches)
         within = dict.fromkeys(ORDERS, rounds * most // 25 + 2) if week else ORDERS
         assert_balanced(planned, len(names), base and names.index(base), within)
@@ -178,7 +198,7 @@ def test_a_late_entry_plays_every_new_match_and_meets_everyone():
     more = sorted([*names, "bot010-late"])
     news = set(named(plan(more, most=240, played=played), more)) - set(played)
     assert all("bot010-late" in bots for _, bots in news)
-    assert 30 <= len(news) <= 37
+    assert 37 <= len(news) <= 43
     assert {bot for _, bots in news for bot in bots} == set(more)
 
 
