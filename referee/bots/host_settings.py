@@ -17,3 +17,4 @@ class HostSettings(Struct, frozen=True):
     languages: dict[str, LanguageSettings] = {}
     build_network: bool = False  # for Dockerfiles
     packages: PackageSettings = PackageSettings()
+    arena: str = ""  # tells an arena from others. What its workers build is on loan

@@ -53,6 +53,7 @@ class Machines:
     in_process: bool = False  # for a command that seats bots itself, through `Runner.builder`
     # Raises for a bot that may not run. With it, the user knows that there is no sandbox.
     permit: Callable[[Path], None] | None = None
+    arena: str = ""  # as in HostSettings
 
 
 class SourceStore(Protocol):
@@ -169,6 +170,7 @@ class Contest:
             languages=config.languages,
             build_network=config.build_network,
             packages=config.packages,
+            arena=self.machines.arena,
         )
         return Setup(config, self.history.continuing(conditions), host)
 

@@ -156,12 +156,14 @@ class PackageInstaller:
 
     def _install_provided(self, registry: Registry, pins: Packages, runtime: Runtime) -> list[Path]:
         try:
-            return [self._installed(registry, pins, runtime, FOR_THE_ORGANISER)]
+            folder = self._installed(registry, pins, runtime, FOR_THE_ORGANISER)
         except RefusedError as error:
             if runtime.has_its_own_python:  # one entry's choice must not stop the run
                 return []
             problem = refuse_all(registry, pins, error).refusal
             raise HostError(f"The config's `packages` for {registry.language}: {problem}") from None
+        self._cache.make_lasting(folder)
+        return [folder]
 
     def _resolve_own(
         self, registry: Registry, wanted: Packages, locked: Packages, runtime: Runtime

@@ -13,6 +13,7 @@ from referee.bots.building.bot_packages import BotPackages, PackageInstaller
 from referee.bots.building.cache import Cache, disk_errors, is_whole, list_files, write_whole
 from referee.bots.building.command import build_caps, run_build, settle
 from referee.bots.building.full_disk import check_engine_room, check_room
+from referee.bots.building.loans import Use, keep_on_loan
 from referee.bots.building.missing import lacking_packages
 from referee.bots.building.rules_kit import with_rules_kit
 from referee.bots.building.runtime import Runtime
@@ -40,6 +41,7 @@ class Built:
     program: Program
     language: Language | None
     packages: BotPackages = field(compare=False)  # it also keeps the lease on the build alive
+    parts: frozenset[Path] = field(compare=False, default=frozenset())  # of the cache
 
     def start(self) -> Confined:
         return self.sandbox.start(self.launch)
@@ -67,7 +69,7 @@ class Builder:
     def __init__(self, host: HostSettings) -> None:
         self.host = host
         self._languages = languages_with(host.languages)
-        self._cache = Cache()
+        self._cache = Cache(on_loan=bool(host.arena))
         self._hidden = (*host.hidden, str(self._cache.folder), os.path.expanduser("~"))
         self._installer = PackageInstaller(host.packages, self._cache)
         self._built: dict[tuple[Program, Limits], Built] = {}
@@ -139,16 +141,35 @@ class Builder:
 
     def build(self, program: Program, limits: Limits, *, afresh: bool = False) -> Built:
         """Raises SubmissionError, or MissingSourceError until `add_source` has been called."""
-        if afresh or (program, limits) not in self._built:
-            with disk_errors():
-                if lack := self.lack(program):
-                    raise SubmissionError(lack)
-                packages = self._installer.for_bot(program, self._runtime(program))
-                launch = with_rules_kit(self._build(program, packages, limits, afresh), packages)
-            language = self._languages.get(program.language or "")
-            built = Built(self.sandbox_for(program), launch, program, language, packages)
-            self._built[program, limits] = built
-        return self._built[program, limits]
+        cache, built = self._cache, self._built.get((program, limits))
+        with disk_errors():
+            if built and not afresh and not (self.host.arena and self._may_be_freed(built)):
+                return built
+            if lack := self.lack(program):
+                raise SubmissionError(lack)
+            cache.used.clear()
+            packages = self._installer.for_bot(program, self._runtime(program))
+            launch = with_rules_kit(self._build(program, packages, limits, afresh), packages)
+        if program.source:
+            cache.source(program.source)
+        used = {*cache.used, *filter(None, [launch.folder])}
+        parts = frozenset(path for path in used if path.exists() or program.dockerfile)
+        language = self._languages.get(program.language or "")
+        built = Built(self.sandbox_for(program), launch, program, language, packages, parts)
+        self._built[program, limits] = built
+        return built
+
+    def keep(self, name: str, program: Program, limits: Limits, use: Use) -> bool:
+        """In an arena, keep this build for the named bot, in place of the last one of that use.
+
+        Returns whether it was not kept so already.
+        """
+        if not (self.host.arena and (built := self._built.get((program, limits)))):
+            return False
+        return keep_on_loan(self._cache.folder, (self.host.arena, name, use), built.parts)
+
+    def _may_be_freed(self, built: Built) -> bool:
+        return built.program.dockerfile or not self._cache.still_has(built.parts)
 
     def _image(self, program: Program) -> str | None:
         if program.image or program.dockerfile or program.language is None:

@@ -1,7 +1,7 @@
 """The folder where this machine keeps sources, builds and packages.
 
 Several runs may share it. What is finished in it never changes, and is removed only when no live
-process has a lease on it. It is safe to delete between runs.
+process has a lease on it. It is safe to delete between runs. `loans` tells how an arena frees it.
 """
 
 import hashlib
@@ -11,7 +11,7 @@ import secrets
 import stat
 import tempfile
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -23,6 +23,7 @@ from referee.sandbox.scratch import remove_folder, walk
 from referee.sandbox.systems import system
 
 MAKE_ROOM = "`referee cache --prune` frees space, and REFEREE_CACHE moves the cache."
+_RESTING = "~"  # before a key in a file of leases
 
 
 def cache_folder() -> Path:
@@ -83,17 +84,23 @@ def _size(path: Path) -> int:
 
 
 class Cache:
-    """One process's use of the folder. Its leases last as long as it does."""
+    """One process's use of the folder. Its leases last as long as it does.
 
-    def __init__(self) -> None:
+    With `on_loan`, what it adds is marked as a loan. Without, what it uses is a loan no longer.
+    """
+
+    def __init__(self, *, on_loan: bool = False) -> None:
         self.folder = cache_folder()
+        self.used: set[Path] = set()  # since its user last cleared this
+        self._on_loan = on_loan
         self._leased: set[str] = set()
+        self._resting: set[str] = set()
         self._lease_file: Path | None = None
         self._whole: set[Path] = set()
+        _caches.add(self)
 
     def source(self, digest: str) -> Path:
-        self._lease(digest)
-        return self.folder / "sources" / digest
+        return self._take(self.folder / "sources" / digest)
 
     @contextmanager
     def locked(self, shelf: str, *identity: object) -> Iterator[Path]:
@@ -107,7 +114,7 @@ class Cache:
     def kept(self, shelf: str, identity: object, fill: Callable[[Path], None]) -> Path:
         """The folder of `identity`. If it is missing or not whole, `fill` is given a new one."""
         with self.locked(shelf, identity) as folder:
-            if folder not in self._whole and not is_whole(folder):
+            if not (folder in self._whole and folder.exists()) and not is_whole(folder):
                 (draft := self.new_place(shelf)).mkdir()
                 try:
                     fill(draft)
@@ -121,14 +128,39 @@ class Cache:
     def new_place(self, shelf: str) -> Path:
         return self._place(shelf, secrets.token_hex(16))
 
+    def still_has(self, paths: Iterable[Path]) -> bool:
+        """After a rest. If so, they stay until the next."""
+        return all(self._take(path).exists() for path in paths)
+
+    def make_lasting(self, path: Path) -> None:
+        (self.folder / "loans" / key_of(path.name)).unlink(missing_ok=True)
+
+    def rest(self) -> None:
+        """Its leases go on holding against a prune, but no longer against the end of a loan."""
+        if self._lease_file and self._leased:
+            self._resting |= self._leased
+            self._leased.clear()
+            lock = system.lock(self.folder / "leases.lock", shared=True)
+            with lock, self._lease_file.open("r+") as leases:
+                leases.write("".join(f"{_RESTING}{key}\n" for key in self._resting))
+                leases.truncate()
+
     def _place(self, shelf: str, key: str) -> Path:
-        self._lease(key)
         (self.folder / shelf).mkdir(mode=0o700, exist_ok=True)
-        return self.folder / shelf / key
+        return self._take(self.folder / shelf / key)
+
+    def _take(self, path: Path) -> Path:
+        self.used.add(path)
+        if (key := key_of(path.name)) not in self._leased:
+            self._lease(key)
+            if not self._on_loan:
+                self.make_lasting(path)
+            elif not (path.exists() or path.with_name(f"{key}.lock").exists()):
+                (self.folder / "loans").mkdir(exist_ok=True)
+                (self.folder / "loans" / key).touch()
+        return path
 
     def _lease(self, key: str) -> None:
-        if key in self._leased:
-            return
         with system.lock(self.folder / "leases.lock", shared=True):
             if self._lease_file is None:
                 (self.folder / "leases").mkdir(exist_ok=True)
@@ -139,6 +171,15 @@ class Cache:
             with suppress(FileNotFoundError), self._lease_file.open("ab") as leases:
                 leases.write(f"{key}\n".encode())
         self._leased.add(key)
+
+
+_caches: weakref.WeakSet[Cache] = weakref.WeakSet()
+
+
+def rest_all() -> None:
+    """This process uses nothing just now."""
+    for cache in list(_caches):
+        cache.rest()
 
 
 def _end_leases(held: ExitStack, path: Path) -> None:
@@ -152,7 +193,7 @@ def key_of(name: str) -> str:
 
 
 @contextmanager
-def leased_keys(folder: Path) -> Iterator[set[str]]:
+def leased_keys(folder: Path, *, resting: bool = True) -> Iterator[set[str]]:
     """What live processes use. None of them can take anything more until this ends."""
     with system.lock(folder / "leases.lock"):
         keys: set[str] = set()
@@ -164,7 +205,7 @@ def leased_keys(folder: Path) -> Iterator[set[str]]:
             except BlockingIOError:
                 with suppress(FileNotFoundError):
                     keys.update(path.read_text("ascii").split())
-        yield keys
+        yield {key.removeprefix(_RESTING) for key in keys} if resting else keys
 
 
 @contextmanager

@@ -36,6 +36,7 @@ def build_image(folder: Path, tag: str, caps: Caps, seconds: float, host: HostSe
     build = _Build(folder, tag, caps, host.build_network)
     deadline = time.monotonic() + seconds
     with engine_errors():
+        untagged = _untagged()
         build.start()
         while build.is_alive() and not build.failure:
             build.join(0.25)
@@ -43,12 +44,23 @@ def build_image(folder: Path, tag: str, caps: Caps, seconds: float, host: HostSe
                 build.failure = Failure.of(Code.BUILD_TOO_SLOW, limit=duration(seconds))
             build.check_step()
         build.stop()
+        if build.failure:
+            # Its finished steps. One can print any image's id, but not that of one to come.
+            for image in (_untagged() - untagged) & build.images:
+                with suppress(APIError):
+                    engine().remove_image(image)
     if isinstance(build.engine_error, HostError):
         raise build.engine_error
     if build.engine_error or not (image_id(tag) or build.failure):
         raise HostError("The Docker engine stopped in the middle of a build.")
     if build.failure:
         raise SubmissionError(build.failure.with_output(build.output.strip()))
+
+
+def _untagged() -> set[str]:
+    """By their short ids."""
+    found = engine().images(quiet=True, filters={"dangling": True})
+    return {str(image).removeprefix("sha256:")[:12] for image in found}
 
 
 class _Build(threading.Thread):
@@ -70,6 +82,7 @@ class _Build(threading.Thread):
         self._tickets: list[int] = []
         self._fate: Fate | None = None  # of the step
         self.output = ""
+        self.images: set[str] = set()  # that its output names
         self.failure: Failure | None = None
         self.engine_error: Exception | None = None
 
@@ -81,6 +94,7 @@ class _Build(threading.Thread):
                 self.output = (self.output + text)[-_KEPT_OUTPUT:]
                 if news.get("error") and not self.failure:
                     self.failure = self._explain(news["error"])
+                self.images.update(re.findall(r"^ ---> ([0-9a-f]{12})\n", text))
                 step = re.fullmatch(r" ---> Running in ([0-9a-f]{12})\n", text)
                 if step and previous.startswith("Step ") and self._is_new(step[1]):
                     if self._fate:

@@ -55,6 +55,21 @@ def survey(folder: Path, *, prune: bool = False) -> list[Shelf]:
     return sorted(shelves, key=lambda shelf: shelf.name == "images")
 
 
+def remove_keys(folder: Path, keys: set[str]) -> None:
+    """Call it inside `leased_keys`. A loan whose image cannot be removed just now stays one."""
+    paths = [path for name in _SHELVES for path in folder.glob(f"{name}/*")]
+    paths = sorted((path for path in paths if key_of(path.name) in keys), reverse=True)
+    # Only the build of an image has a record and no folder.
+    images = {key_of(path.name) for path in paths if path.suffix == ".json"}
+    images -= {key_of(path.name) for path in paths if path.is_dir()}
+    with suppress(HostError):
+        found = [item for item in _images(folder) if key_of(item.name) in images] if images else []
+        images = {key_of(item.name) for item in found if not item.remove()}
+    for path in [*paths, *(folder / "loans" / key for key in keys)]:
+        if key_of(path.name) not in images:
+            _remove(path)
+
+
 def _files(shelf: Path) -> Iterator[_Item]:
     for path in shelf.glob("*"):
         with suppress(FileNotFoundError):
