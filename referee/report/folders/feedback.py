@@ -30,6 +30,7 @@ from referee.report.site.pages import Pages
 from referee.results.plan import PlannedMatch
 from referee.results.results import Results, StoredGame
 from referee.results.store.database import explained
+from referee.results.store.reader import LOG_GONE
 from referee.text import count, did_you_mean, one_line, printable
 
 _LOST_GAMES = 4  # of each stage
@@ -203,10 +204,12 @@ class Feedback:
                 yield f"input/{game.id}.jsonl", lines.decode()
 
     def _logs(self, name: str, games: Sequence[StoredGame]) -> tuple[dict[str, str], bool]:
-        """Those of `games` first, and whether there are more than fit."""
+        """Those of `games`, then the newest, and whether there are more than fit."""
         index, logs, room = self._indexes[name], dict[str, str](), _LOG_CHARACTERS
-        for match in dict.fromkeys([*(game.match for game in games), *self._matches[index]]):
-            if log := self._results.store.logs(match.name).get(match.seats.index(index)):
+        shown = [game.match for game in games]
+        for match in dict.fromkeys([*shown, *reversed(self._matches[index])]):
+            log = self._results.store.logs(match.name).get(match.seats.index(index))
+            if log and (log != LOG_GONE or match in shown):
                 if (room := room - len(log)) < 0:
                     return logs, True
                 logs[f"logs/{match.name}.txt"] = printable(log)

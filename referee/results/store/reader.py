@@ -30,6 +30,8 @@ from referee.text import count
 
 T = TypeVar("T")
 
+LOG_GONE = "[… this log was removed to make room for the bot's newer ones …]\n"
+
 
 class Store:
     """Matches are found by name. Asking for something that is not stored raises DamageError."""
@@ -147,8 +149,9 @@ class Store:
             return list(map(decode_game, wanted))
 
     def logs(self, match: str) -> dict[int, str]:
-        """By seat; only for those that wrote one."""
-        return dict(self._rows("SELECT seat, text FROM logs WHERE match = ?", match))
+        """By seat; only for those that wrote one. One that has been emptied is `LOG_GONE`."""
+        rows = self._rows("SELECT seat, text FROM logs WHERE match = ?", match)
+        return {seat: text or LOG_GONE for seat, text in rows}
 
     def _of_match(self, column: str, match: str) -> Any:
         return self._one(f"match {match}", f"SELECT {column} FROM matches WHERE name = ?", match)

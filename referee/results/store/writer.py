@@ -1,7 +1,7 @@
 """Adding to the results. Each addition is one transaction, so a kill loses nothing finished."""
 
 import secrets
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -21,7 +21,7 @@ from referee.results.store.mending import mend
 from referee.results.store.plans import pack_changes
 from referee.results.store.reader import Store
 
-# Characters of one bot's logs. Later ones are dropped, but for the end that each fault keeps.
+# Bytes of one bot's logs. Beyond them its oldest are emptied. A fault keeps its own piece.
 LOGS_PER_BOT = 1_000_000
 
 
@@ -51,6 +51,7 @@ class WritableStore(Store):
             database.execute(
                 "INSERT INTO secret SELECT ? WHERE NOT EXISTS (SELECT * FROM secret)", [new_seed()]
             )
+        self._logs: defaultdict[str, deque[tuple[int, int]]] = defaultdict(deque)  # rows, lengths
         self._logged: Counter[str] = Counter()
         if warn and mended:
             warn(mended)
@@ -108,10 +109,22 @@ class WritableStore(Store):
             database.execute("REPLACE INTO games VALUES (?, ?)", (result.name, result.packed))
             database.execute("UPDATE progress SET matches = matches + 1 WHERE run = ?", [run])
             for seat, (bot, log) in enumerate(zip(bots, result.logs, strict=True)):
-                if log and self._logged[bot.name] < LOGS_PER_BOT:
-                    self._logged[bot.name] += len(log)
-                    entry = (result.name, seat, bot.name, log)
-                    database.execute("REPLACE INTO logs VALUES (?, ?, ?, ?)", entry)
+                if log:
+                    self._add_log(result.name, seat, bot.name, log)
+
+    def _add_log(self, match: str, seat: int, bot: str, log: str) -> None:
+        execute = self._connection.execute
+        added = execute("REPLACE INTO logs VALUES (?, ?, ?, ?)", (match, seat, bot, log)).lastrowid
+        assert added is not None
+        self._count_log(bot, added, len(log.encode()))
+        while self._logged[bot] > LOGS_PER_BOT:
+            oldest, length = self._logs[bot].popleft()
+            self._logged[bot] -= length
+            execute("UPDATE logs SET text = '' WHERE rowid = ? AND bot = ?", (oldest, bot))
+
+    def _count_log(self, bot: str, row: int, length: int) -> None:
+        self._logs[bot].append((row, length))
+        self._logged[bot] += length
 
     def add_host_note(self, run: int, text: str) -> None:
         with self._transaction() as database:
@@ -127,13 +140,16 @@ class WritableStore(Store):
             database.execute(query, (encode(tallies), TALLY_VERSION, match))
 
     def _count_played(self, run: int, plan: Plan) -> None:
-        """Only the plan's own matches count, so a resubmitted bot has room for logs again."""
+        """A run's logs push out none of another's, but on a ladder all versions share the room."""
         played = self.played() & {match.name for match in plan.matches}
         self._connection.execute("REPLACE INTO progress VALUES (?, ?)", (run, len(played)))
+        self._logs.clear()
         self._logged.clear()
-        for match, bot, length in self._rows("SELECT match, bot, length(text) FROM logs"):
-            if match in played:
-                self._logged[bot] += length
+        # As a blob, since the length of a text ends at its first NUL.
+        query = "SELECT match, bot, rowid, length(CAST(text AS BLOB)) FROM logs ORDER BY rowid"
+        for match, bot, row, length in self._rows(query):
+            if length and (match in played or plan.kind == "ladder"):
+                self._count_log(bot, row, length)
 
     @contextmanager
     def _transaction(self) -> Iterator[Connection]:

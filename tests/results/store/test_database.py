@@ -11,7 +11,7 @@ import pytest
 from msgspec.structs import replace
 
 from referee.bots.bot import Bot, Program
-from referee.results.store.reader import Store
+from referee.results.store.reader import LOG_GONE, Store
 from referee.results.store.writer import LOGS_PER_BOT, WritableStore
 from tests.support.cli import (
     exported,
@@ -125,14 +125,19 @@ def test_a_run_that_ran_out_of_room_resumes_with_nothing_lost(tmp_path):
     assert exported(out) == exported(tmp_path / "out")
 
 
-def test_one_bots_logs_are_capped_over_the_whole_tournament(out):
-    result = play(builder())
+@pytest.mark.parametrize(("kind", "kept"), [("tournament", 80), ("ladder", 50)])
+def test_a_bot_that_logs_much_keeps_its_newest_logs(out, kind, kept):
+    """Only on a ladder do they push out those of matches that are no longer in the plan."""
+    result, loud = play(builder()), "\0" + "x" * (LOGS_PER_BOT // 50 - 1)
     bots = [Bot(name, Program()) for name in ("loud", "quiet", "c")]
-    with WritableStore(out) as store:
-        for number in range(100):
-            logs = ["x" * 16_000, "hello", ""]
-            store.add_match(1, 0, bots, replace(result, name=str(number), logs=logs))
+    for numbers in (range(30), range(30, 100)):
+        with WritableStore(out) as store:
+            store.amend_plan(replace(store.plan(1), kind=kind))
+            for number in numbers:
+                logs = [loud, "hello", ""]
+                store.add_match(1, 0, bots, replace(result, name=str(number), logs=logs))
     with Store(out) as store:
         logs = [store.logs(str(number)) for number in range(100)]
-    assert LOGS_PER_BOT <= sum(len(log.get(0, "")) for log in logs) < LOGS_PER_BOT + 16_000
+    assert [log[0] for log in logs[30:]] == [LOG_GONE] * 20 + [loud] * 50
+    assert sum(log[0] == loud for log in logs) == kept
     assert all(log[1] == "hello" and 2 not in log for log in logs)
