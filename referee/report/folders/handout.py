@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import shlex
 from pathlib import Path
 
 from referee.bots.entries.source import read_source
@@ -9,7 +10,7 @@ from referee.bots.languages.known import LANGUAGES
 from referee.bots.sample_bots import sample_folders
 from referee.report.site.contest import contest_yaml, terms
 from referee.results.plan import Plan
-from referee.text import listing
+from referee.text import count, listing, size
 from referee.tournament.config.settings import Config, read_starter
 from referee.tournament.planning import plan_without_bots
 
@@ -60,13 +61,7 @@ referee check my-bot --config contest.yaml
 
 ## Submit
 
-Hand in the folder `my-bot`, or a zip of it, where your organiser asks for it. Send only your bot,
-without the other starters. Check the zip first, since a bot that does not start is left out:
-
-```sh
-python3 -m zipfile -c my-bot.zip my-bot    # on Windows, `py` in place of `python3`
-referee check my-bot.zip --config contest.yaml
-```
+{submit}
 
 {packages}
 
@@ -74,12 +69,33 @@ referee check my-bot.zip --config contest.yaml
 
 Where the other pages give a default, these hold instead.
 """
+_HAND_IN = """\
+Hand in the folder `my-bot`, or a zip of it, where your organiser asks for it. Send only your bot,
+without the other starters. Check the zip first, since a bot that does not start is left out:
+
+```sh
+python3 -m zipfile -c my-bot.zip my-bot    # on Windows, `py` in place of `python3`
+referee check my-bot.zip --config contest.yaml
+```"""
+_SEND_TO_ARENA = """\
+The arena of {name} is at <{url}>. Open the link in your invitation, and drop a source
+file or a zip of `my-bot` on your page. Or send the folder with your token, which follows `#`
+in that link:
+
+```sh
+export REFEREE_TOKEN=your-token    # in PowerShell: $env:REFEREE_TOKEN = "your-token"
+referee submit my-bot --to {quoted_url}
+```
+
+You may send {uploads} in any 24 hours, each of up to {size}. If one is rejected, your last good one
+plays on. The arena's pages say when uploads close."""
 
 
-def handout_files(config: Config) -> dict[str, bytes]:
-    """By relative path."""
+def handout_files(config: Config, arena_url: str | None = None) -> dict[str, bytes]:
+    """By relative path. It sends bots to the arena at that address, or else at the config's."""
     plan = plan_without_bots(config)
-    texts = {"README.md": _first_page(plan, config), "contest.yaml": contest_yaml(plan)}
+    first_page = _first_page(plan, config, arena_url or config.arena.url)
+    texts = {"README.md": first_page, "contest.yaml": contest_yaml(plan)}
     texts |= {place: _page(name) for name, place in _PLACES.items()}
     files = {path: text.encode() for path, text in texts.items()}
     for key, language in LANGUAGES.items():
@@ -92,9 +108,19 @@ def handout_files(config: Config) -> dict[str, bytes]:
     return files
 
 
-def _first_page(plan: Plan, config: Config) -> str:
+def _first_page(plan: Plan, config: Config, arena_url: str | None) -> str:
+    name, submit = re.sub(r"[\\`*_\[\]<>&#|~]", r"\\\g<0>", plan.name), _HAND_IN
+    if arena_url:
+        submit = _SEND_TO_ARENA.format(
+            name=name,
+            url=arena_url,
+            quoted_url=shlex.quote(arena_url),
+            uploads=count(config.arena.uploads_per_day, "version"),
+            size=size(config.arena.upload_size),
+        )
     page = _FIRST_PAGE.format(
-        name=re.sub(r"[\\`*_\[\]<>&#|~]", r"\\\g<0>", plan.name),
+        name=name,
+        submit=submit,
         start="Copy your organiser's skeleton, or else the starter for your language."
         if config.starter
         else "Copy the starter for your language. It plays as it is.",

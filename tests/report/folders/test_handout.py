@@ -10,6 +10,7 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from referee.authoring.templates import TEMPLATES
+from referee.report.folders.handout import handout_files
 from referee.tournament.config.settings import load_config
 from tests.support.cli import COMMAND, ROOT, SEED, referee, write_config
 
@@ -34,6 +35,18 @@ def test_it_has_the_terms_and_nothing_private(handout):
     assert {path.name for path in (handout / "starters").iterdir()} == set(TEMPLATES)
     first_page = (handout / "README.md").read_text()
     assert first_page.startswith(r"# \<b\>cup") and "| 20 s |" in first_page
+
+
+def test_it_says_where_to_send_a_bot(handout, tmp_path):
+    assert "Hand in the folder" in (handout / "README.md").read_text()
+    arena = {"url": "https://cup.example/", "uploads_per_day": 3}
+    config = load_config(
+        write_config(tmp_path, [], name="Spring Cup", arena=arena), need_bots=False
+    )
+    for given, url in ((None, "https://cup.example"), ("http://box:8000", "http://box:8000")):
+        page = handout_files(config, given)["README.md"].decode()
+        assert f"The arena of Spring Cup is at <{url}>" in page and "Hand in" not in page
+        assert f"referee submit my-bot --to {url}\n" in page and "3 versions" in page
 
 
 def test_no_link_dangles(handout):
