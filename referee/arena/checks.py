@@ -50,7 +50,10 @@ class CheckUpload(Task):
         field, runner = self.sent.unpack(host, {})
         for left in field.excluded:
             return CheckResult(config.rules, config.limits, broken=left.reason)
-        return check_bot(field.bots[0], runner)
+        result = check_bot(field.bots[0], runner)
+        if result.passed and result.bot:
+            runner.builder.keep(result.bot.name, result.bot.program, config.limits, "checked")
+        return result
 
 
 @contextmanager

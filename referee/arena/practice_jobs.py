@@ -40,6 +40,7 @@ class PlayPractice(Task):
             seats = (*runner.build(field.bots), *self.opponents)
         except SubmissionError as error:
             return str(error)
+        runner.builder.keep(seats[0].name, seats[0].program, config.limits, "checked")
         games, deals = whole_circuits(config.games_per_match, len(seats)), secrets.token_bytes(32)
         spec = MatchSpec(self.practice.id, seats, games, config.rules, config.limits, deals)
         ((_, result),) = runner.play(FixedSchedule([spec]))

@@ -8,6 +8,7 @@ import threading
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from ipaddress import ip_address
 from pathlib import Path
@@ -57,10 +58,11 @@ def serve(
             raise UsageError(f"{folder} holds a {kind}. Choose another folder with --out.")
         check_files_agree(store, register := Register(folder))
         _take_config(register, config, config.arena.url or _url_of(listener))
+        machines = replace(machines, arena=register.settings().final_seed_hash)
         director = Director(config, machines, display, store, trouble := Trouble())
         director.check_terms(reopen=reopen)
 
-        _publish_handout(config, Scoreboard(folder))
+        _publish_handout(config, register.settings().url, Scoreboard(folder))
         for module in scorer, reviewer:
             stack.enter_context(_kept_alive(module.__name__, folder.absolute(), display))
         web = SiteSettings(folder.absolute(), config.name, config.arena, listener.fileno(), trouble)
@@ -106,8 +108,8 @@ def _take_config(register: Register, config: Config, url: str) -> None:
     register.change(url=url, house=house, hides_final=config.arena.reveal == "manual")
 
 
-def _publish_handout(config: Config, scores: Scoreboard) -> None:
-    files = {f"handout/{path}": content for path, content in handout_files(config).items()}
+def _publish_handout(config: Config, url: str, scores: Scoreboard) -> None:
+    files = {f"handout/{path}": content for path, content in handout_files(config, url).items()}
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for path, content in files.items():
             archive.writestr(path, content)

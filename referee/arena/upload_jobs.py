@@ -5,13 +5,12 @@ So a worker unpacks it, on whichever machine that is, and no failure of such a j
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from msgspec import structs
 
 from referee.arena.quiet import Quiet
 from referee.arena.uploads import Upload, Uploads
+from referee.bots.building.loans import folder_on_loan
 from referee.bots.entries.entrant import Entrant
 from referee.bots.entries.field import Field
 from referee.bots.host_settings import HostSettings
@@ -43,8 +42,8 @@ class SentBot:
         contest = Contest(self.setup.config, Machines(), Quiet())
         for digest, archive in others.items():
             contest.sources.add_source(digest, archive)
-        with TemporaryDirectory(prefix="referee-upload-") as folder:
-            (path := Path(folder, self.upload.file_name)).write_bytes(self.content)
+        with folder_on_loan() as folder:
+            (path := folder / self.upload.file_name).write_bytes(self.content)
             field = contest.read_entrants([replace(self.entrant, path=path)])
         here = InProcess(contest.sources.source, contest.display.warn)
         here.equip(host, [])

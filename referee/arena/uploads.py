@@ -4,6 +4,7 @@ import os
 import re
 import secrets
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from time import time
 from typing import BinaryIO, Literal
@@ -18,13 +19,14 @@ from referee.bots.bot import Excluded
 from referee.bots.entries.entrant import Entrant
 from referee.bots.entries.entry import Entry
 from referee.failures import Code, Failure
-from referee.text import one_line
+from referee.text import one_line, size
 
 Status = Literal["queued", "checking", "accepted", "rejected"]
 Line = tuple[str, str, str]  # of a checklist: the mark, the title and the detail
 
 _MAX_NAME_BYTES = 200
 _ORIGIN = "upload:"
+_ROOM = 100  # for an entrant's files, in uploads of the largest size
 
 
 class Upload(Struct, frozen=True):
@@ -130,6 +132,24 @@ class Uploads:
     def check_may_send(self, entrant: str, per_day: int, began: float | None = None) -> None:
         self._check_may_change(entrant, began)
         check_daily_limit(self.sent_lately(entrant), per_day, "upload")
+
+    def check_room(self, entrant: str, needed: int, upload_size: int) -> None:
+        for upload in self.of(entrant):
+            with suppress(FileNotFoundError):
+                needed += self.path(upload).stat().st_size
+        if needed > (room := _ROOM * upload_size):
+            raise Refused(
+                413,
+                f"Your uploads may take {size(room)} in all, and this one would pass that. "
+                "Send a smaller file, or ask the organiser to raise `upload_size`.",
+            )
+
+    def sweep(self) -> None:
+        """Removes files that a kill left before they were registered. None may be arriving."""
+        known = {id for (id,) in self._register.run("SELECT id FROM uploads")}
+        for folder in self._folder.glob("[0-9a-f]" * 16):
+            if folder.name not in known:
+                shutil.rmtree(folder, ignore_errors=True)
 
     def add(
         self,

@@ -97,7 +97,8 @@ def _with_headers(app: ASGIApp) -> ASGIApp:
 
 def main() -> None:
     settings: SiteSettings = read_argument()
-    app = _with_headers(make_app(Site(settings)))
+    (site := Site(settings)).uploads.sweep()
+    app = _with_headers(make_app(site))
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # the sender is told
     os.nice(_NICENESS)
     serve_http(app, settings.listener)

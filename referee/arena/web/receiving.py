@@ -1,6 +1,5 @@
-"""Taking an upload off the wire. What can be refused unread is refused unread."""
+"""Taking an upload off the wire. What can be refused before it is stored, is."""
 
-import asyncio
 from collections import Counter
 from time import time
 
@@ -18,7 +17,6 @@ from referee.text import size
 
 _WRAPPING = 16 * 1024  # what multipart may add to a file
 _AT_ONCE = 3  # for one entrant
-_SILENCE_SECONDS = 60
 _NO_FILE = "Send the bot as the multipart field `file`, as in: curl -F file=@bot.py"
 
 _arriving: Counter[str] = Counter()
@@ -39,7 +37,7 @@ async def receive_upload(request: Request, site: Site, entrant: str) -> Upload:
 
     async def receive() -> Message:
         nonlocal received
-        message = await asyncio.wait_for(request.receive(), _SILENCE_SECONDS)
+        message = await request.receive()
         received += len(message.get("body", b""))
         if received > limit + _WRAPPING:
             raise too_large
@@ -55,9 +53,10 @@ async def receive_upload(request: Request, site: Site, entrant: str) -> Upload:
                 raise Refused(400, "The file is empty.")
             if file.size > limit:
                 raise too_large
+            await run_in_threadpool(site.uploads.check_room, entrant, file.size, limit)
             sent = entrant, file.filename or "", file.file, per_day, began
             return await run_in_threadpool(site.uploads.add, *sent)
-    except (ClientDisconnect, FormParserError, TimeoutError):
+    except (ClientDisconnect, FormParserError):
         raise Refused(400, "The upload did not arrive whole. Send it again.") from None
     finally:
         _arriving[entrant] -= 1

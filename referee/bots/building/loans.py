@@ -1,10 +1,10 @@
 """How an arena frees the builds of versions that have come and gone, on each of its machines.
 
 Whatever an arena's worker adds to the cache is a loan, marked in `loans/` before it is made. For
-each bot, a file in `kept/` names the parts of its last build that passed a check, of the last that
-was admitted, and of the last that played: mostly one and the same. After a job the worker rests its
-leases, and removes every loan that no such file names and no job has leased. So a kill leaves
-nothing for good, and a build that is wanted again is simply missing, and is made.
+each bot, a file in `kept/` names the parts of its last build that passed a check or practised, of
+the last that was admitted, and of the last that played: mostly one and the same. After a job the
+worker rests its leases, and removes every loan that no such file names and no job has leased. So a
+kill leaves nothing for good, and a build that is wanted again is simply missing, and is made.
 """
 
 import hashlib

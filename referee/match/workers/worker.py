@@ -11,6 +11,7 @@ from referee.bots.building.builder import Builder, MissingSourceError
 from referee.errors import HostError, SubmissionError
 from referee.match.result import MatchProgress
 from referee.match.table import Report, play_match
+from referee.match.tidying import tidy_after
 from referee.match.workers.jobs import (
     Answer,
     Build,
@@ -160,7 +161,9 @@ def main() -> None:
             except HostError as error:
                 connection.send(HostFailure(str(error)))
             else:
-                connection.send(answer := perform(request, builder, connection.send))
+                answer = perform(request, builder, connection.send)
+                tidy_after(request.job, answer, builder)
+                connection.send(answer)
                 jobs += 1
                 if may_have_lost_builds(answer) or jobs % _JOBS_PER_BUILDER == 0:
                     builder = None
