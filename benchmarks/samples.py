@@ -38,7 +38,7 @@ from referee.valepaska.game.rules import PRESETS
 
 RELEASE = "cd8d563"
 DEFAULTS = Format((3, 4, 5), 30, 1, 5_000)
-PRECISION, PRECISION_SEEDS = 25, 2
+PRECISION, PRECISION_SEEDS = 25, 3
 
 _RELEASES_SAMPLE = """
 import json, sys

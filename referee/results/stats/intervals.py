@@ -139,7 +139,8 @@ def _jackknife(fit: Fit, sizes: list[Draws], luck_left: Floats | float) -> _Spre
     effective = np.divide(weight**2, squared_weight, out=np.zeros(bots), where=squared_weight > 0)
     freedom = np.maximum(effective - 1, 1)
     # The jackknife's factor (n - 1) / n, where n counts only the batches that bear on the bot.
-    reach = _student(freedom) * np.sqrt(luck_left * freedom / (freedom + 1))
+    reach = _student(freedom) * np.sqrt(freedom / (freedom + 1))
+    scatter *= np.sqrt(np.outer(luck_left, luck_left))
     return _Spread(fit.covariance @ scatter @ fit.covariance, reach)
 
 
