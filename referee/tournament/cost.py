@@ -37,11 +37,12 @@ class Forecast:
         self._played: Counter[str] = Counter()  # games, by bot
         self._thought: defaultdict[str, float] = defaultdict(float)  # seconds in those games
         self._overhead = 0.0  # their seconds that were nobody's thought or start
+        self._scope = " for this batch" if plan.awaits_batch else ""
         self._began = monotonic()
         self._promised = self._time_left()  # as the organiser last heard it, counted from `_began`
 
     def opening(self) -> Iterator[str]:
-        disk = f"{size(self._decisions() * _BYTES_PER_DECISION)} of disk"
+        disk = f"{size(self._decisions() * _BYTES_PER_DECISION)} of disk{self._scope}"
         if not self._plan.paces:
             yield f"Expect about {disk}. Without qualifying, the time is not known before play."
             return
@@ -65,6 +66,7 @@ class Forecast:
             f"On {count(self._workers, 'worker')}, expect from {_rounded(self._shared(least))} "
             f"if the bots answer at once, to about {_rounded(self._shared(most))} "
             "if they use all the time that the limits allow."
+            + (" That is for this batch alone." if self._scope else "")
         )
 
     def hear(self, match: str, names: Sequence[str], progress: MatchProgress) -> str | None:
@@ -93,7 +95,7 @@ class Forecast:
         if high < low * _WRONG_FACTOR or high - low < _WRONG_SECONDS:
             return None
         later, self._promised = due > self._promised, due
-        said = f"By the games so far, expect about {_rounded(left)} more."
+        said = f"By the games so far, expect about {_rounded(left)} more{self._scope}."
         seconds = self._seconds_by_bot()
         slowest = max(seconds, key=seconds.__getitem__)
         share = seconds[slowest] / self._work_left() if later and left else 0

@@ -14,6 +14,7 @@ def test_precision_ends_the_rounds_early_and_the_final_follows(tmp_path):
     assert 4 < board["matches"] < 80 and board["finals"]["matches"] == 2
     assert all(bot["high"] - bot["low"] <= 220 for bot in board["bots"])
     assert "more to play, with about" in said and "The precision is reached" in said
+    assert said.count("of disk for this batch.") == 1
     referee("verify", tmp_path / "out")
     again, said = run_tournament(tmp_path, quick_bots(*"abc"), **settings)
     assert again == board and "Nothing to play" in said

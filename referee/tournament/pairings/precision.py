@@ -61,7 +61,7 @@ class Batches:
         needs /= _mean_by_bot(tables, weights, weights)
         if self.format.baseline in self.names:  # its error is in every interval
             needs[self.names.index(self.format.baseline)] = needs.max()
-        if not plays_whole_rounds(self.owners, self.format):
+        if not (whole_rounds := plays_whole_rounds(self.owners, self.format)):
             usual = max(1, np.quantile(needs, 1 - _MOST_NEEDY))
             doublings = np.log2(np.clip(needs / usual, 1, _MOST_SHARE)).astype(int)
             shares = np.maximum(old, 2**doublings)
@@ -73,7 +73,8 @@ class Batches:
         wanted = min(max((done + needed) / 2, done * _LEAST_GROWTH), done * _MOST_GROWTH)
         wanted = max(wanted, catching_up.sum())
         drawn = self._draw(played.matches, ceil(wanted), shares.tolist(), level=False)
-        return drawn, max(len(drawn.matches), min(ceil(needed), self.most))
+        step = matches_in_a_round(self.owners, self.format) if whole_rounds else 1
+        return drawn, max(len(drawn.matches), min(ceil(needed / step) * step, self.most))
 
     def _draw(
         self, played: Collection[Match], wanted: int, shares: Sequence[int], *, level: bool

@@ -37,6 +37,7 @@ def test_a_small_field_plays_whole_rounds_and_a_late_entry_all_of_them():
     drawn, _ = play(batches(5, 12, rounds=50))
     rounds = Counter(round for round, _ in drawn.matches)
     assert 1 < len(rounds) < 10 and set(rounds.values()) == {54} and not drawn.sampled
+    assert batches(5, 12, rounds=50).after(drawn, [30] * 5)[1] % 54 == 0
     assert len(batches(6, 12, rounds=50).first(drawn.matches).matches) == 154 * len(rounds)
 
 
