@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Container
 from concurrent.futures import Future
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from threading import Thread
 from time import monotonic
@@ -111,17 +112,21 @@ class Ladder(Schedule):
             return None
         if self.settled and (practice := self._practice.next_job(self._plan.bots)):
             return practice
-        seated = {name for _, names in self.in_play.values() for name in names}
-        return None if self._closed else self._begin(self._turns.take(seated))
+        return None if self._closed else self._begin(self._turns.take(self._at_tables()))
 
     def urgent_job(self) -> Job | None:
         if (job := self._build_or_check()) or self._paused or self._closed:
             return job
-        names = [bot.name for bot in self._plan.bots]
+        index = {bot.name: at for at, bot in enumerate(self._plan.bots)}
         newest = sorted(+self._unrated, key=lambda name: -self._arrivals.get(name, 0))
-        if match := self._turns.take_short(map(names.index, newest), URGENT_SECONDS):
-            self._unrated[next(name for name in newest if names.index(name) in match.seats)] -= 1
+        take = partial(self._turns.take_short, [index[name] for name in newest], URGENT_SECONDS)
+        # Until a long table has told whose time it takes, that is likelier an entrant's.
+        if match := take(self._at_tables() & self._seated.keys()) or take():
+            self._unrated[next(name for name in newest if index[name] in match.seats)] -= 1
         return self._begin(match)
+
+    def _at_tables(self) -> set[str]:
+        return {name for _, names in self.in_play.values() for name in names}
 
     def _build_or_check(self) -> Job | None:
         return (self._admission and self._admission.next_job()) or self._checks.next_job()

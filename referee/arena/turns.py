@@ -1,8 +1,8 @@
 """The ladder's order of play: whichever bot has had the least of the workers' time goes next.
 
-A new version has had none, so it goes first until it has caught up. It takes the table sizes in
-turn, and the opponents that it has met and followed least, so its first rating is a fair one. A far
-slower bot sits at its table only if that one is due too, or if no other table is left.
+A new version has had none, so it goes first until it has caught up. It takes the table sizes in the
+plan's proportions, and the opponents that it has met and followed least, so its first rating is a
+fair one. A far slower bot sits at its table only if that one is due too, or if no other is left.
 """
 
 from collections import Counter, defaultdict
@@ -33,6 +33,7 @@ class Turns:
         self._arrivals = [arrivals.get(bot.name, 0) for bot in plan.bots]
         self._played = [0] * len(plan.bots)
         self._at_size: Counter[tuple[int, int]] = Counter()  # matches, by bot and table size
+        self._planned = Counter(len(match.seats) for match in plan.matches)  # by table size
         self._met = [[0] * len(plan.bots) for _ in plan.bots]
         self._followed = [[0] * len(plan.bots) for _ in plan.bots]
         # By bot, and then by round and table size.
@@ -59,9 +60,11 @@ class Turns:
         match = self._next_of(bot, spent, lambda match: early.isdisjoint(match.seats))
         return self._begin(match or self._next_of(bot, spent, lambda _: True))
 
-    def take_short(self, bots: Iterable[int], seconds: float) -> PlannedMatch | None:
+    def take_short(
+        self, bots: Iterable[int], seconds: float, seated: Collection[str] = ()
+    ) -> PlannedMatch | None:
         """For the first of these that has a table which may be done in that time."""
-        costs = self._costs(())
+        costs = self._costs(seated)
 
         def is_short(match: PlannedMatch) -> bool:
             return sum(costs[bot] for bot in match.seats) <= seconds
@@ -92,7 +95,11 @@ class Turns:
             had = sum(min(spent[other], spent[bot] + _FAR_AHEAD) for other in seats)
             return known + had, match.name
 
-        kinds = sorted(due, key=lambda at: (at[0], self._at_size[bot, at[1]], at))
+        def urgency(kind: tuple[int, int]) -> tuple[int, float, int]:
+            round, size = kind
+            return round, (self._at_size[bot, size] + 0.5) / (size * self._planned[size]), size
+
+        kinds = sorted(due, key=urgency)
         best = (min(filter(will_do, due[kind]), key=merit, default=None) for kind in kinds)
         return next(filter(None, best), None)
 

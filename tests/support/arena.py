@@ -1,6 +1,7 @@
 """A real `referee serve` on loopback, and the people who use it."""
 
 import csv
+import io
 import json
 import re
 import signal
@@ -8,10 +9,39 @@ import subprocess
 
 import httpx
 
+from referee.arena.people import People
+from referee.arena.register import Register
+from referee.arena.uploads import Uploads
 from tests.support.cli import COMMAND, ROOT, referee, wait_until, write_config
 
 HONEST = (ROOT / "sample_bots/honest/bot.py").read_text()
 BLUFFER = (ROOT / "sample_bots/bluffer/bot.py").read_text()
+# It passes any check, and then forfeits every game.
+CRASHING = HONEST.replace(
+    "        print(json.dumps(reply)",
+    """\
+        assert all(event.get("game", 0) < 8 for event in request.get("events", []))
+        print(json.dumps(reply)""",
+)
+# Quick in any check, and then far too slow for a test to wait for one of its matches.
+SLOW = HONEST.replace(
+    "        print(json.dumps(reply)",
+    """\
+        if any(event.get("game", 0) >= 8 for event in request.get("events", [])):
+            globals()["slow"] = True
+        __import__("time").sleep(0.5 * ("slow" in globals()))
+        print(json.dumps(reply)""",
+)
+
+
+def register_with(folder, *names):
+    """Of an arena that is not served, with its people and their uploads."""
+    People(register := Register(folder)).invite(names)
+    return register, Uploads(register)
+
+
+def send_to(uploads, name, **options):
+    return uploads.add(name, "bot.py", io.BytesIO(b"x"), per_day=100, **options)
 
 
 def invite(folder, *arguments):
