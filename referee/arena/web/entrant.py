@@ -113,7 +113,9 @@ def matches(
         "matches.html",
         names=site.names(),
         matches=_with_tables(site, seats[:_PAGE]),
-        versions=[upload.version for upload in uploads if upload.source],
+        versions=[
+            upload.version for upload in uploads if upload.status == "accepted" or upload.recheck
+        ],
         only=only,
         version=version,
         page=page,

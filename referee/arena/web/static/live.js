@@ -29,6 +29,15 @@ const live = (() => {
     if (scrolled) part.querySelector(".scroller")?.scrollTo(0, scrolled);
   }
 
+  // What is being read stays where it is, when a part above it grows or shrinks.
+  function keepingPlace(change) {
+    const topOf = (id) => document.getElementById(id).getBoundingClientRect().top;
+    const read = scrollY && parts(document).find((part) => part.getBoundingClientRect().bottom > 1);
+    const before = read && topOf(read.id);
+    change();
+    if (read && !document.getElementById(read.id).hidden) scrollBy(0, topOf(read.id) - before);
+  }
+
   async function refresh() {
     const mine = ++latest;
     try {
@@ -36,8 +45,10 @@ const live = (() => {
       if (response.status === 401) return location.reload();
       const page = new DOMParser().parseFromString(await response.text(), "text/html");
       if (mine !== latest) return;
-      parts(page).forEach(replace);
-      showLocalTimes();
+      keepingPlace(() => {
+        parts(page).forEach(replace);
+        showLocalTimes();
+      });
       document.body.classList.toggle("offline", !response.ok);
     } catch {
       document.body.classList.add("offline");
