@@ -4,6 +4,9 @@ It fills a folder with 200 entrants' Python bots and a million synthetic games, 
 server on it, with `bank: 0` so that one late reply is a timeout. While the ladder plays, it times
 an upload to its verdict and first rating, and 50 clients that ask for the leaderboard for 20 s.
 Then it sends 1,000 uploads, one in 20 of which works, and watches the server's memory.
+
+Last, in a small arena with one worker, it times a newcomer's upload behind a bot that takes 90 ms
+for every decision.
 """
 
 import argparse
@@ -52,6 +55,9 @@ CONFIG = {
     "arena": {"uploads_per_day": 10_000},
 }
 HONEST = (sample_folders()["honest"] / "bot.py").read_text()
+SLOW = HONEST.replace(
+    "print(json.dumps(reply)", "__import__('time').sleep(0.09); print(json.dumps(reply)"
+)
 
 
 def prepare(config_path: Path, out: Path, entrants: int, games: int) -> dict[str, str]:
@@ -105,10 +111,10 @@ class Served:
 
 
 @contextmanager
-def served(config: Path, out: Path) -> Iterator[Served]:
+def served(config: Path, out: Path, *flags: str) -> Iterator[Served]:
     log = out.with_name("serve.log")
     with log.open("w") as file:
-        command = [REFEREE, "serve", str(config), "--out", str(out), "--port", "0"]
+        command = [REFEREE, "serve", str(config), "--out", str(out), "--port", "0", *flags]
         process = subprocess.Popen(command, stderr=file)
     try:
         while not (found := re.search(r"http://[\d.:]+", log.read_text())):
@@ -220,6 +226,18 @@ def measure(folder: Path, entrants: int, games: int, uploads: int, seconds: floa
     show(f"timeouts in {len(real):,} matches", f"{late:,}", "none", not late)
 
 
+def measure_behind_a_slow_bot(folder: Path) -> None:
+    config, out = folder / "slow.yaml", folder / "slow"
+    config.write_text(json.dumps({"bots": [{"sample": "honest"}, {"sample": "counter"}]}))
+    tokens, scores = People(Register(out)).invite(["slow", "newcomer"]), Scoreboard(out)
+    with served(config, out, "--workers", "1") as arena:
+        arena.ask("submissions", tokens["slow"], SLOW)
+        arena.wait_for(lambda: scores.activity().tables)
+        verdict, rating = time_upload(arena, scores, "newcomer", tokens["newcomer"])
+    show("behind a slow bot, an upload to its verdict", f"{verdict:.1f} s")
+    show("  to its first rating", f"{rating:.0f} s", "120 s", rating <= 120)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--entrants", type=int, default=200)
@@ -229,3 +247,4 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["REFEREE_CACHE"] = f"{scratch}/cache"
         measure(Path(scratch), **vars(parser.parse_args()))
+        measure_behind_a_slow_bot(Path(scratch))

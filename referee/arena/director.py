@@ -235,6 +235,7 @@ class Director:
             changed = self._uploads.field() != field or self._ladder_is_due()
             return changed or self._register.settings().paused
 
+        self._practice.requeue()
         self._display.say(f"The final: {count(config.rounds, 'round')}.")
         options = RunOptions(
             kind="final", started=lambda runner: self._show(PlayStatus(runner.executor.workers))

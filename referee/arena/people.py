@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from msgspec import Struct, json
 from msgspec.structs import replace
 
+from referee.arena.deadlines import Deadlines
 from referee.arena.register import Register
 from referee.errors import UsageError
 from referee.results.people import Course
@@ -115,10 +116,10 @@ class People:
         """What they have sent is kept, and is theirs again if they are invited again."""
         with self._register.writing():
             for person in map(self.find, names):
-                if person.playing and self._register.settings().shown:
+                if person.playing and not Deadlines(self._register).is_open():
                     raise UsageError(
-                        "The final's games have been shown, so nobody who is in it can be "
-                        "removed. Disqualify them instead."
+                        "Uploads have closed, so nobody who has a bot in the final can be removed. "
+                        "Disqualify them instead."
                     )
                 update = "UPDATE people SET removed = 1, invited = 0, token_hash = NULL"
                 self._register.run(f"{update} WHERE name = ?", person.name)

@@ -57,6 +57,10 @@ class PracticeJobs:
 
     def begin_on(self, runner: Runner) -> None:
         self._runner = runner
+        self.requeue()
+
+    def requeue(self) -> None:
+        """Those whose workers have been stopped."""
         self._began.clear()
         self._practices.requeue()
 

@@ -7,7 +7,7 @@ import socket
 import threading
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from ipaddress import ip_address
@@ -57,7 +57,7 @@ def serve(
         if store.runs() and (kind := store.plan(1).kind) in AUTHORS_KINDS:
             raise UsageError(f"{folder} holds a {kind}. Choose another folder with --out.")
         check_files_agree(store, register := Register(folder))
-        _take_config(register, config, config.arena.url or _url_of(listener))
+        _take_config(register, config, config.arena.url or _url_of(listener), display)
         machines = replace(machines, arena=register.settings().final_seed_hash)
         director = Director(config, machines, display, store, trouble := Trouble())
         director.check_terms(reopen=reopen)
@@ -95,7 +95,7 @@ def _url_of(listener: socket.socket) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
-def _take_config(register: Register, config: Config, url: str) -> None:
+def _take_config(register: Register, config: Config, url: str, display: Display) -> None:
     house = tuple(entrant.name for entrant in config.entrants)
     invited = {person.name.casefold() for person in People(register).all()}
     for name in house:
@@ -104,7 +104,10 @@ def _take_config(register: Register, config: Config, url: str) -> None:
     standing = Scoreboard(register.folder.parent).standing()
     if standing.final and standing.matches:  # an earlier release did not note it
         register.change(shown=True)
+    was_closed = register.settings().closed
     Deadlines(register).take_closes(config.arena.closes)
+    if was_closed and not register.settings().closed:
+        display.warn("`closes` has been put off, so uploads are open again.")
     register.change(url=url, house=house, hides_final=config.arena.reveal == "manual")
 
 
@@ -157,7 +160,9 @@ def _kept_alive(
                 pass
             child.end()
             if not stopping.is_set():
-                display.warn(f"{module} ended ({child.process.returncode}), and is started again.")
+                with suppress(OSError):  # the log may be on a full disk
+                    status = child.process.returncode
+                    display.warn(f"{module} ended ({status}), and is started again.")
 
     keeper = threading.Thread(target=keep)
     keeper.start()

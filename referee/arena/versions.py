@@ -29,6 +29,8 @@ Match = tuple[Sequence[Version], Outcomes]
 MOST_VERSIONS = 1_000  # in the fit, whose memory grows with their square
 # From a 95% interval to one of 99%, since an entrant looks often, and at many versions.
 _SURER = 2.576 / 1.960
+# Versions have met different fields, and one way of playing can suit one field better.
+_OTHER_FIELD = 20 / ELO
 
 
 class RatedVersion(Struct, frozen=True):
@@ -78,7 +80,7 @@ def rate_versions(
     def vs_playing(name: str, at: int) -> Verdict:
         other = now.get(name, at)
         lead = strengths[at] - strengths[other]
-        if abs(lead) <= _SURER * intervals._of_difference[at, other]:
+        if abs(lead) <= _OTHER_FIELD + _SURER * intervals.of_difference[at, other]:
             return "undecided"
         return "better" if lead > 0 else "worse"
 

@@ -6,7 +6,6 @@ has a time limit, and one connection too many ends the one that has been silent 
 
 import asyncio
 import logging
-import resource
 import socket
 from functools import cache
 from time import monotonic
@@ -17,6 +16,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from referee.arena.web.bodies import UPLOADING, with_bounded_bodies
+from referee.sandbox.systems.posix import allow_open_files
 
 _HEAD_SECONDS = 10
 _MOST_CONNECTIONS = 2000
@@ -27,11 +27,7 @@ _REPEAT_SECONDS = 60
 
 @cache
 def _most_connections() -> int:
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = _MOST_CONNECTIONS * _FILES_EACH
-    files = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, files), hard))
-    return files // _FILES_EACH
+    return allow_open_files(_MOST_CONNECTIONS * _FILES_EACH) // _FILES_EACH
 
 
 class _Connection(H11Protocol):

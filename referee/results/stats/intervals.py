@@ -85,12 +85,12 @@ class Intervals:
         centring = np.eye(bots) - np.outer(played, played) / max(played.sum(), 1)
         # Half the widths. A bot's is measured from the mean of the bots that have played.
         self.of_bot: Floats = np.max([_of_bot(spread, centring) for spread in spreads], axis=0)
-        self._of_difference: Floats = np.max(list(map(_of_difference, spreads)), axis=0)
+        self.of_difference: Floats = np.max(list(map(_of_difference, spreads)), axis=0)
 
     def is_ahead(self, bot: int, other: int) -> bool:
         """Whether the interval of its `lead` is above 0."""
         lead = self._fit.strengths[bot] - self._fit.strengths[other]
-        if lead > self._of_difference[bot, other]:
+        if lead > self.of_difference[bot, other]:
             return True
         return bool(lead > _LARGE_LEAD) and self._leads_by_over(bot, other, 0)
 
@@ -100,7 +100,7 @@ class Intervals:
 
     def _least_lead(self, bot: int, other: int) -> float:
         lead = float(self._fit.strengths[bot] - self._fit.strengths[other])
-        least = lead - float(self._of_difference[bot, other])
+        least = lead - float(self.of_difference[bot, other])
         if least > 0 or not self.is_ahead(bot, other):
             return least
         low, high = 0.0, lead

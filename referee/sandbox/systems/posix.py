@@ -109,6 +109,14 @@ def ulimit(name: str) -> int | None:
     return None if soft == resource.RLIM_INFINITY else soft
 
 
+def allow_open_files(wanted: int) -> int:
+    """Raises this process's limit to that, as far as it may. Returns how far."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    files = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, files), hard))
+    return files
+
+
 def stack_limit(wanted: int) -> int:
     """`wanted`, unless this process is under a lower hard limit that it may not lift."""
     soft, hard = resource.getrlimit(resource.RLIMIT_STACK)

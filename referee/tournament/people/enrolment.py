@@ -134,7 +134,7 @@ class _Enrolment:
         typed = [each for each in self.others if not each.entry.sample and not each.stray]
         claims = [Claim(each.name, f"'{each.origin}'") for each in typed]
         found = find_people(claims, [people[at] for at in listed], ())
-        by_key = {people[at].key: at for at in idle}
+        by_key = {name: at for at in idle for name in (people[at].called, people[at].key)}
         for entrant, number in zip(typed, found, strict=True):
             at = by_key.get(entrant.name, None if number is None else listed[number])
             if at is not None and at not in self.work:
