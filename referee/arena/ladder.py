@@ -118,15 +118,20 @@ class Ladder(Schedule):
         if (job := self._build_or_check()) or self._paused or self._closed:
             return job
         index = {bot.name: at for at, bot in enumerate(self._plan.bots)}
-        newest = sorted(+self._unrated, key=lambda name: -self._arrivals.get(name, 0))
+        waiting = (+self._unrated).keys() - self._at_tables(unless_long=True)
+        newest = sorted(waiting, key=lambda name: (-self._arrivals.get(name, 0), name))
         take = partial(self._turns.take_short, [index[name] for name in newest], URGENT_SECONDS)
         # Until a long table has told whose time it takes, that is likelier an entrant's.
         if match := take(self._at_tables() & self._seated.keys()) or take():
             self._unrated[next(name for name in newest if index[name] in match.seats)] -= 1
         return self._begin(match)
 
-    def _at_tables(self) -> set[str]:
-        return {name for _, names in self.in_play.values() for name in names}
+    def _at_tables(self, *, unless_long: bool = False) -> set[str]:
+        tables = [names for _, names in self.in_play.values()]
+        if unless_long:  # as far as is known
+            paces = {bot.name: self._paces.of(bot) or 0 for bot in self._plan.bots}
+            tables = [t for t in tables if sum(paces.get(name, 0) for name in t) <= URGENT_SECONDS]
+        return {name for names in tables for name in names}
 
     def _build_or_check(self) -> Job | None:
         return (self._admission and self._admission.next_job()) or self._checks.next_job()

@@ -59,11 +59,12 @@ def test_an_entrant_can_tell_which_version_is_better(tmp_path):
             assert arena.upload(ann, source)["status"] == "accepted"
             wait_until(lambda at=number: versions()[at]["games"] == 240)
         board = arena.settled("ann", *house)
+        (row,) = (bot for bot in board["bots"] if bot["name"] == "ann")
+        wait_until(lambda: versions()[2]["rating"] == row["rating"])
         wait_until(lambda: versions()[0]["vs_playing"] == "worse")
         crashing, same, playing = versions()
         assert (same["vs_playing"], playing["vs_playing"]) == ("undecided", None)
-        (row,) = (bot for bot in board["bots"] if bot["name"] == "ann")
-        assert same["rating"] == playing["rating"] == row["rating"] > crashing["high"]
+        assert same["rating"] == playing["rating"] > crashing["high"]
         assert (crashing["faults"], playing["faults"]) == (8 * 22, 0)
         assert board == arena.printed_board() and board["matches"] == 8  # the old one moves nothing
         assert ">worse<" in arena.get(f"/me/versions/{crashing['id']}", ann).text
