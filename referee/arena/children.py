@@ -1,5 +1,6 @@
 """The director's own processes. Each gets one value to start from, and dies with the director."""
 
+import os
 import pickle
 import subprocess
 import sys
@@ -20,6 +21,8 @@ class ModuleProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             pass_fds=fds,
+            # Or glibc keeps the memory of a fit's large arrays once they are freed.
+            env=os.environ | {"MALLOC_MMAP_THRESHOLD_": str(128 * 1024)},
             start_new_session=True,
         )
         assert self.process.stdin

@@ -23,7 +23,7 @@ from referee.arena.people import People, link_for
 from referee.arena.register import Register
 from referee.arena.scores import Scoreboard
 from referee.arena.trouble import Trouble
-from referee.arena.web.site import SiteSettings
+from referee.arena.web.settings import SiteSettings
 from referee.display import Display
 from referee.errors import RefereeError, UsageError
 from referee.report.folders.handout import handout_files

@@ -124,7 +124,8 @@ def _earlier(scores: Scoreboard, ladder: Results, since: datetime | None) -> Ite
 
 
 def _read(ladder: Results, earlier: Iterable[str]) -> Iterator[Match]:
-    store = ladder.store
+    store, known = ladder.store, dict[Version, Version]()  # each once, to save memory
     for name in store.played().intersection(earlier).union(m.name for m in ladder.played):
         if seating := store.seating(name):
-            yield [(bot, source or "") for bot, source in seating.seats], store.outcomes(name)
+            seats = ((bot, source or "") for bot, source in seating.seats)
+            yield [known.setdefault(seat, seat) for seat in seats], store.outcomes(name)

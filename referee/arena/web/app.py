@@ -18,7 +18,8 @@ from referee.arena.children import read_argument
 from referee.arena.refusal import Refused
 from referee.arena.web import access, api, entrant, organiser, practice, public
 from referee.arena.web.connections import serve_http
-from referee.arena.web.site import Site, SiteSettings
+from referee.arena.web.settings import SiteSettings
+from referee.arena.web.site import Site
 from referee.errors import RefereeError
 from referee.report.site.html import STATIC
 from referee.text import printable

@@ -1,8 +1,6 @@
 """What every route works with."""
 
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from fastapi import Depends, Request
@@ -14,10 +12,9 @@ from referee.arena.people import People
 from referee.arena.practice import Practices
 from referee.arena.register import Register
 from referee.arena.scores import Scoreboard
-from referee.arena.trouble import Trouble
 from referee.arena.uploads import Uploads
+from referee.arena.web.settings import SiteSettings
 from referee.report.site.html import Linked, templates
-from referee.tournament.config.arena import ArenaOptions
 
 Phase = Literal["ladder", "final", "over"]
 
@@ -27,15 +24,6 @@ LINKS = [
     ("How to play", "/play"),
     ("My bot", "/me"),
 ]
-
-
-@dataclass(frozen=True)
-class SiteSettings:
-    results: Path
-    name: str
-    options: ArenaOptions
-    listener: int  # the descriptor of a listening socket
-    trouble: Trouble
 
 
 def _moment(when: float | str | datetime) -> datetime:

@@ -14,6 +14,7 @@ from referee.results.results import Results
 from referee.results.store.database import explained
 from referee.sandbox.systems import system
 from referee.text import count
+from referee.valepaska.game.moves import Move
 
 MOST_GAMES = 1000
 _FEW_GAMES = 300  # with fewer, only a glaring habit is sure
@@ -79,9 +80,11 @@ def review_bot(results: Results, name: str) -> Review:
 
 
 def _games(results: Results, name: str) -> Iterator[SeatedGame]:
+    moves: dict[Move, Move] = {}  # each once, to save memory
     # Names are hashes, so this mixes opponents and table sizes.
     for match in sorted(results.matches_of(name), key=lambda match: match.name):
         for game in results.games_of(match):
+            game.record.moves[:] = (moves.setdefault(move, move) for move in game.record.moves)
             yield SeatedGame(match.name, game.number, game.bots, game.bots.index(name), game.record)
 
 

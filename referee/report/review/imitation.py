@@ -35,20 +35,25 @@ class StandIn(dict[int, Sequence[Manner]]):
 
     def __init__(self) -> None:
         self._seen: defaultdict[int, list[Manner]] = defaultdict(list)
+        self._manners: dict[Manner, Manner] = {}  # each once, to save memory
+        self._alike: dict[tuple[int, int], list[Manner]] = {}  # by the facts shared, and theirs
 
     def learn(self, game: Game, situation: int, manner: Manner) -> None:
+        manner = self._manners.setdefault(manner, manner)
         self._seen[situation | _hidden(game) if situation & c.ASKED else situation].append(manner)
 
     def __missing__(self, situation: int) -> Sequence[Manner]:
         for shared in _LIKENESS:
-            alike = (seen for seen in self._seen if not (seen ^ situation) & shared)
-            manners = [manner for seen in alike for manner in self._seen[seen]]
+            if (key := (shared, situation & shared)) not in self._alike:
+                alike = (seen for seen in self._seen if not (seen ^ situation) & shared)
+                # In order, so that the same luck gives a like move in a like situation.
+                self._alike[key] = sorted(manner for seen in alike for manner in self._seen[seen])
+            manners = self._alike[key]
             if len(manners) >= _ENOUGH:
                 break
         sure = situation & (c.PROVEN | c.LAST_CARDS)
         plain = (c.CHALLENGE if sure else c.ACCEPT) if situation & c.ASKED else c.PLAIN
-        # In order, so that the same luck gives a like move in a like situation.
-        self[situation] = sorted(manners) or [plain]
+        self[situation] = manners or [plain]
         return self[situation]
 
 
@@ -57,11 +62,14 @@ class Mended(dict[int, Sequence[Manner]]):
 
     def __init__(self, stand_in: StandIn, habit: Habit) -> None:
         self._stand_in, self._habit = stand_in, habit
+        self._mended: dict[object, list[Manner]] = {}  # many situations have the same
 
     def __missing__(self, situation: int) -> Sequence[Manner]:
         manners = self._stand_in[situation]
         better = {manner: self._habit.mend(situation, manner) for manner in set(manners)}
-        self[situation] = [better[manner] for manner in manners]
+        if (key := (id(manners), frozenset(better.items()))) not in self._mended:
+            self._mended[key] = [better[manner] for manner in manners]
+        self[situation] = self._mended[key]
         return self[situation]
 
 

@@ -20,6 +20,7 @@ PRIOR_SD = 500 / ELO  # keeps a bot that always loses finite, and is soon outwei
 
 _TOLERANCE = 1e-9
 _MOST_STEPS = 200
+_AT_ONCE = 2_000  # batches, each of which takes kilobytes to differentiate
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,12 @@ class Draws:
 
     def derivatives(self, strengths: Floats) -> tuple[Floats, Floats]:
         """Each batch's gradient (by player) and information (players x players)."""
+        parts = (slice(at, at + _AT_ONCE) for at in range(0, len(self.bots) or 1, _AT_ONCE))
+        pieces = (Draws(self.bots[part], self.drawn[part], self.held[part]) for part in parts)
+        gradients, blocks = zip(*(piece._derivatives(strengths) for piece in pieces), strict=True)
+        return np.concatenate(gradients), np.concatenate(blocks)
+
+    def _derivatives(self, strengths: Floats) -> tuple[Floats, Floats]:
         players = self.bots.shape[1]
         chances = self._weights(strengths)[:, None, :] * _members(players)
         chances /= chances.sum(axis=2, keepdims=True)
