@@ -110,14 +110,14 @@ def test_both_stages_the_baseline_and_the_changes(page, visit, board):
     )
     expect(page.locator("#standings tr", has_text=BASELINE)).to_contain_text("baseline1500fixed")
     expect(page.locator("#standings tr", has_text=NEWCOMER)).to_contain_text("new")
-    fallen = min(rows, key=lambda row: row.rank_change or 0)
+    moved = [row for row in rows if row.name != BASELINE]  # whose rating is fixed
+    fallen = min(moved, key=lambda row: row.rank_change or 0)
     name = fallen.name
     cell = page.locator("#standings tr", has=page.get_by_title(name, exact=True)).locator(
         ".rating_change"
     )
-    expect(cell).to_have_text(
-        f"▼{-fallen.rank_change} {fallen.rating_change:+.0f}".replace("-", "−")
-    )
+    points = f"{fallen.rating_change:+.0f}".replace("-", "−")
+    expect(cell).to_have_text(f"▼{-fallen.rank_change} {points}")
 
     visit("bot", bot=name)
     expect(page.locator(".remarks")).to_contain_text(
