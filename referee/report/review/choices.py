@@ -49,7 +49,7 @@ class Manner(NamedTuple):
 
 
 ACCEPT, CHALLENGE = Manner("accept"), Manner("challenge")
-PLAIN = Manner("play", "lowest", "all")  # with nothing that fits, a lie of the worst card
+PLAY_LOWEST = Manner("play", "lowest", "all")  # with nothing that fits, a lie of the worst card
 
 
 def situation(game: Game) -> int:

@@ -76,7 +76,7 @@ def _to(manner: Manner) -> Callable[[Manner], Manner]:
     return lambda _: manner
 
 
-_ACCEPT, _CHALLENGE, _PLAIN = _to(c.ACCEPT), _to(c.CHALLENGE), _to(c.PLAIN)
+_ACCEPT, _CHALLENGE, _PLAY_LOWEST = _to(c.ACCEPT), _to(c.CHALLENGE), _to(c.PLAY_LOWEST)
 _PLAY_TRUE = "Play all its cards of the lowest rank that fits."
 _PLAY_ON = "Play the lowest rank that fits, or else lie with one card."
 _LIE_STAGES = (*_STAGES, c.BIG_PILE, c.BIG_HAND)
@@ -126,7 +126,7 @@ HABITS = (
         "Play its last cards under their own rank.",
         c.CAN_GO_OUT,
         c.STAYS_IN,
-        _PLAIN,
+        _PLAY_LOWEST,
         (),
     ),
     Habit(
@@ -134,7 +134,7 @@ HABITS = (
         _PLAY_ON,
         c.MIXED_HAND,
         c.LIES_TO_GO_OUT,
-        _PLAIN,
+        _PLAY_LOWEST,
         (),
     ),
     Habit(
@@ -150,7 +150,7 @@ HABITS = (
         _PLAY_TRUE,
         c.OTHER_FITS,
         c.BARE_LIE,
-        _PLAIN,
+        _PLAY_LOWEST,
         _LIE_STAGES,
     ),
     Habit(
@@ -205,7 +205,7 @@ HABITS = (
         "Play the twos.",
         c.ONLY_TWOS_FIT,
         c.BARE_LIE,
-        _PLAIN,
+        _PLAY_LOWEST,
         (c.BIG_PILE,),
     ),
     Habit(
@@ -213,7 +213,7 @@ HABITS = (
         _PLAY_TRUE,
         c.SEVERAL_FIT,
         c.PLAYS_HIGHER,
-        _PLAIN,
+        _PLAY_LOWEST,
         (),
     ),
     Habit(
@@ -224,9 +224,9 @@ HABITS = (
         lambda manner: manner._replace(claim="largest"),
         (),
     ),
-    Habit("passes although it could open", "Open.", c.FITS, c.PASSES, _PLAIN, ()),
-    Habit("draws a card instead of playing", _PLAY_ON, 0, c.DRAWS, _PLAIN, ()),
-    Habit("picks up the pile instead of playing", _PLAY_ON, 0, c.PICKS_UP, _PLAIN),
+    Habit("passes although it could open", "Open.", c.FITS, c.PASSES, _PLAY_LOWEST, ()),
+    Habit("draws a card instead of playing", _PLAY_ON, 0, c.DRAWS, _PLAY_LOWEST, ()),
+    Habit("picks up the pile instead of playing", _PLAY_ON, 0, c.PICKS_UP, _PLAY_LOWEST),
     Habit(
         "lies where nothing fits",
         "Pick up the pile.",

@@ -4,7 +4,7 @@ A stand-in counts no cards. To be as sharp as a bot that does, it is told whethe
 and then challenges it as often as its bot challenged such lies, or such true plays.
 """
 
-from collections import defaultdict
+from bisect import insort
 from collections.abc import Sequence
 from random import Random
 
@@ -34,26 +34,25 @@ class StandIn(dict[int, Sequence[Manner]]):
     """By situation, the manners to draw from. It must have learned all before it is asked."""
 
     def __init__(self) -> None:
-        self._seen: defaultdict[int, list[Manner]] = defaultdict(list)
         self._manners: dict[Manner, Manner] = {}  # each once, to save memory
-        self._alike: dict[tuple[int, int], list[Manner]] = {}  # by the facts shared, and theirs
+        # For each likeness, the manners that were seen, by the facts that it asks to be shared.
+        self._alike: dict[int, dict[int, list[Manner]]] = {shared: {} for shared in _LIKENESS}
 
     def learn(self, game: Game, situation: int, manner: Manner) -> None:
         manner = self._manners.setdefault(manner, manner)
-        self._seen[situation | _hidden(game) if situation & c.ASKED else situation].append(manner)
+        facts = situation | _hidden(game) if situation & c.ASKED else situation
+        for shared, alike in self._alike.items():
+            # In order, so that the same luck gives a like move in a like situation.
+            insort(alike.setdefault(facts & shared, []), manner)
 
     def __missing__(self, situation: int) -> Sequence[Manner]:
-        for shared in _LIKENESS:
-            if (key := (shared, situation & shared)) not in self._alike:
-                alike = (seen for seen in self._seen if not (seen ^ situation) & shared)
-                # In order, so that the same luck gives a like move in a like situation.
-                self._alike[key] = sorted(manner for seen in alike for manner in self._seen[seen])
-            manners = self._alike[key]
+        for shared, alike in self._alike.items():
+            manners = alike.get(situation & shared, ())
             if len(manners) >= _ENOUGH:
                 break
         sure = situation & (c.PROVEN | c.LAST_CARDS)
-        plain = (c.CHALLENGE if sure else c.ACCEPT) if situation & c.ASKED else c.PLAIN
-        self[situation] = manners or [plain]
+        usual = (c.CHALLENGE if sure else c.ACCEPT) if situation & c.ASKED else c.PLAY_LOWEST
+        self[situation] = manners or [usual]
         return self[situation]
 
 
@@ -62,14 +61,12 @@ class Mended(dict[int, Sequence[Manner]]):
 
     def __init__(self, stand_in: StandIn, habit: Habit) -> None:
         self._stand_in, self._habit = stand_in, habit
-        self._mended: dict[object, list[Manner]] = {}  # many situations have the same
 
     def __missing__(self, situation: int) -> Sequence[Manner]:
         manners = self._stand_in[situation]
         better = {manner: self._habit.mend(situation, manner) for manner in set(manners)}
-        if (key := (id(manners), frozenset(better.items()))) not in self._mended:
-            self._mended[key] = [better[manner] for manner in manners]
-        self[situation] = self._mended[key]
+        changed = any(old != new for old, new in better.items())  # seldom, so this saves memory
+        self[situation] = [better[manner] for manner in manners] if changed else manners
         return self[situation]
 
 
