@@ -23,7 +23,7 @@ from referee.valepaska.words.narration import narrate
 FACE_DOWN = "??"
 
 
-class _Compact(Struct, array_like=True, omit_defaults=True, gc=False):
+class _Compact(Struct, array_like=True, gc=False):
     """A report holds a million of these. js/moments.js reads their fields by position."""
 
 
@@ -66,6 +66,9 @@ class Frame(_Compact):
     note: str | None = None
 
 
+BareFrame = tuple[int, str, float | None]  # a frame's first fields, if the move changed nothing
+
+
 class ShownFault(Struct, omit_defaults=True):
     seat: int
     kind: FaultKind
@@ -80,7 +83,7 @@ class Replay(Struct):
     id: str
     bots: list[str]
     seat: int | None  # if it holds only what this seat knew
-    frames: list[Frame]
+    frames: list[Frame | BareFrame]
     faults: list[ShownFault]
     places: list[int]
     stalled: bool
@@ -113,7 +116,7 @@ def replay_of(
         id=game.id,
         bots=game.bots,
         seat=seat,
-        frames=frames,
+        frames=list(map(_shortened, frames)),
         faults=[
             _shown_fault(fault, fault.seat in open_seats, fault.seat in private_seats)
             for fault in record.faults
@@ -122,6 +125,12 @@ def replay_of(
         stalled=record.stalled,
         logs={other: printable(logs[other]) for other in private_seats if logs.get(other)},
     )
+
+
+def _shortened(frame: Frame) -> Frame | BareFrame:
+    """Most moves are accepts, and msgspec would write out their empty fields."""
+    bare = frame.seat, frame.action, frame.ms
+    return bare if frame == Frame(*bare) else frame
 
 
 def _shown_fault(fault: Fault, explained: bool, private: bool) -> ShownFault:
