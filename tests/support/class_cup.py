@@ -71,7 +71,7 @@ def _write(folder):
     )
     with WritableStore(folder) as store:
         store.add_plan(first)
-        add_matches(store, first, games=30)
+        add_matches(store, first, games=20)  # a game a seat, so too few for everyone
         store.add_plan(second)
         add_matches(store, second, games=10_000)
         second = with_final(second, Results(store).outcomes())
