@@ -17,7 +17,10 @@ _TINY = 1e-100  # for a bot without games
 def luck_left(
     strengths: Floats, sizes: list[Tables], matches: list[Draws], weights: list[Floats]
 ) -> Floats:
-    """By bot: the part of the variance between its matches that is still in its rating."""
+    """By bot: the part of the variance between its matches that is still in its rating.
+
+    The `matches` have been given their `weights`.
+    """
     bots = len(strengths)
 
     def by_bot(of: Ints, values: Floats | Ints) -> Floats:
@@ -28,7 +31,7 @@ def luck_left(
     weight = np.concatenate([np.repeat(w, t.players) for w, t in zip(weights, sizes, strict=True)])
     weight *= (by_bot(bot, weight) / by_bot(bot, weight**2))[bot]
     played = by_bot(bot, weight)
-    result = weight * np.concatenate([each.derivatives(strengths)[0].ravel() for each in matches])
+    result = np.concatenate([each.derivatives(strengths)[0].ravel() for each in matches])
     result /= np.sqrt(by_bot(bot, result**2) / played)[bot]
 
     others = np.concatenate(list(map(_others, sizes)))
@@ -39,11 +42,11 @@ def luck_left(
     evened = np.zeros(bots)
     for cause in np.split(others, [1, 2], axis=1):
         item = np.nonzero(cause >= 0)[0]
-        cells, cell = np.unique(bot[item] * bots + cause[cause >= 0], return_inverse=True)
-        own, had = cells // bots, np.bincount(cell, weight[item])
+        cell = bot[item] * bots + cause[cause >= 0]
+        own, had = np.arange(bots**2) // bots, np.bincount(cell, weight[item], bots**2)
         alone = by_bot(bot[item], weight[item] ** 2)
         pairs = by_bot(own, had**2) - alone
-        together = by_bot(own, np.bincount(cell, result[item]) ** 2)
+        together = by_bot(own, np.bincount(cell, result[item], bots**2) ** 2)
         together -= by_bot(bot[item], result[item] ** 2)
         usual = together.sum() / (pairs.sum() + _POOLED)
         likeness = (together + _POOLED * usual) / (pairs + _POOLED)

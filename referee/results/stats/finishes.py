@@ -37,7 +37,7 @@ class Tables:
     games: Ints  # by match
     faults: Ints  # matches x players
     finishes: list[Finish]  # each once
-    finish_of_game: Ints
+    finish_of_game: NDArray[np.uint16]
 
     @property
     def players(self) -> int:
@@ -82,22 +82,24 @@ def _gather(matches: list[Played]) -> Tables:
 
     places = by_player(outcomes.places for _, outcomes in matches)
     forfeits = by_player(outcomes.forfeits for _, outcomes in matches)
+    # A player at a time, since NumPy first widens all that it is given to eight bytes.
+    faults = [np.add.reduceat(own, np.cumsum(games) - games, dtype=np.int64) for own in forfeits.T]
 
     # A finish fits in eight bytes, and numbers are far quicker to sort than rows.
     rows = np.zeros((len(places), 8), np.uint8)
     rows[:, :players] = places
     rows[:, -1] = forfeits.sum(axis=1)
-    distinct, finish_of_game = np.unique(rows.view(np.uint64).ravel(), return_inverse=True)
+    distinct = np.unique(codes := rows.view(np.uint64).ravel())
     return Tables(
         bots=np.sort(seats, axis=1),
         seats=seats,
         games=games,
-        faults=np.add.reduceat(forfeits, np.cumsum(games) - games, dtype=np.int64),
+        faults=np.stack(faults, axis=1),
         finishes=[
             Finish(tuple(row[:players]), row[-1])
             for row in distinct.view(np.uint8).reshape(-1, 8).tolist()
         ],
-        finish_of_game=finish_of_game,
+        finish_of_game=np.searchsorted(distinct, codes).astype(np.uint16),
     )
 
 

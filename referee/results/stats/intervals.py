@@ -76,7 +76,7 @@ class Intervals:
 
         modelled = fit.covariance
         if sampling:  # a game's weight counts twice in its variance
-            twice = list(map(Draws.weighted, matches, sampling.weights))
+            twice = map(Draws.weighted, matches, sampling.weights)
             modelled = modelled @ slope(fit.strengths, twice)[1] @ modelled
         # With the model's own among them, no interval is narrower than that.
         spreads = [_Spread(modelled, np.full(bots, _STUDENT[np.inf]))]

@@ -5,6 +5,7 @@ drawn with a chance in proportion to exp(-strength). So all that the fit needs o
 games among the same bots is how often each player was drawn, and from which groups.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import combinations
@@ -97,7 +98,7 @@ def fit_with_lead(whole: Fit, sizes: list[Draws], pair: Floats, lead: float) -> 
     return _climb(whole.strengths + shift * along, sizes, pair)
 
 
-def slope(strengths: Floats, sizes: list[Draws]) -> tuple[Floats, Floats]:
+def slope(strengths: Floats, sizes: Iterable[Draws]) -> tuple[Floats, Floats]:
     """The gradient and the information of all the games, and of the prior."""
     bots = len(strengths)
     gradient, information = -strengths / PRIOR_SD**2, np.eye(bots) / PRIOR_SD**2

@@ -79,18 +79,18 @@ def standings(
     """
     sizes = by_table_size(matches)
     by_match = [Draws.by_match(tables, scoring) for tables in sizes]
-    weights, weighted = [weigh(tables) for tables in sizes] if weigh else [], by_match
+    weights = [weigh(tables) for tables in sizes] if weigh else []
     if weights:
         # The usual game counts once, so the prior and the score test weigh as without weights.
         usual = sum(each @ each for each in weights) / sum(map(np.sum, weights))
         weights = [each / usual for each in weights]
-        weighted = list(map(Draws.weighted, by_match, weights))
-    by_set = [draws.by_set() for draws in weighted]
+        by_match = list(map(Draws.weighted, by_match, weights))
+    by_set = [draws.by_set() for draws in by_match]
     fitted = fit(bots, by_set)
     sampling = None
     if weights:
         sampling = Sampling(weights, luck_left(fitted.strengths, sizes, by_match, weights))
-    intervals = Intervals(fitted, by_set, weighted, sampled, sampling)
+    intervals = Intervals(fitted, by_set, by_match, sampled, sampling)
     totals = _Totals(bots, sizes)
     played = totals.games > 0
 
