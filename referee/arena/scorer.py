@@ -100,9 +100,11 @@ class Scorer:
             **{name: board for name, board in site.boards().items() if name != "boards/all"},
             "field": site.field,
             "replays": [game_summary(stored_replay(results, game, PUBLIC)) for game in games],
-            **{f"bots/{key}": site.bot(name, PUBLIC) for name, key in pages},
         }
-        self._scores.publish({"pages": pages, **_scripts(data)})
+        scripts = _scripts(data)
+        for name, key in pages:  # one by one, since a page is far smaller as a script
+            scripts |= _scripts({f"bots/{key}": site.bot(name, PUBLIC)})
+        self._scores.publish({"pages": pages, **scripts})
 
     def examine(self, results: Results) -> None:
         """For the organiser's page."""
