@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -17,6 +18,7 @@ from referee.results.results import Results
 
 FEWEST_GAMES = 100
 _GROWTH = 2  # of a version's games, after which it is reviewed again
+_NICENESS = 5  # a quarter of a core that it shares. With 19, a busy ladder would starve it
 
 
 class Reviewed(Struct, frozen=True):
@@ -52,7 +54,9 @@ def review_one(scores: Scoreboard, results: Results) -> bool:
 
 def main() -> None:
     folder: Path = read_argument()
-    os.nice(19)
+    os.nice(_NICENESS)
+    with suppress(OSError):  # many kernels share the cores among sessions, and this is one
+        Path("/proc/self/autogroup").write_text(str(_NICENESS))
     scores = Scoreboard(folder)
     review = Refresh(lambda results: review_one(scores, results), 1 / 4)
     keep_refreshing(Showing(folder), [], [review])
