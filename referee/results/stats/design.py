@@ -40,10 +40,11 @@ def luck_left(
     opponents = met[:, :bots].sum(axis=1).clip(1)
 
     evened = np.zeros(bots)
+    own = np.arange(bots**2) // bots  # by cell: whose it is
     for cause in np.split(others, [1, 2], axis=1):
         item = np.nonzero(cause >= 0)[0]
         cell = bot[item] * bots + cause[cause >= 0]
-        own, had = np.arange(bots**2) // bots, np.bincount(cell, weight[item], bots**2)
+        had = np.bincount(cell, weight[item], bots**2)
         alone = by_bot(bot[item], weight[item] ** 2)
         pairs = by_bot(own, had**2) - alone
         together = by_bot(own, np.bincount(cell, result[item], bots**2) ** 2)

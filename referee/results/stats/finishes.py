@@ -82,14 +82,16 @@ def _gather(matches: list[Played]) -> Tables:
 
     places = by_player(outcomes.places for _, outcomes in matches)
     forfeits = by_player(outcomes.forfeits for _, outcomes in matches)
+    starts = np.cumsum(games) - games
     # A player at a time, since NumPy first widens all that it is given to eight bytes.
-    faults = [np.add.reduceat(own, np.cumsum(games) - games, dtype=np.int64) for own in forfeits.T]
+    faults = [np.add.reduceat(own, starts, dtype=np.int64) for own in forfeits.T]
 
     # A finish fits in eight bytes, and numbers are far quicker to sort than rows.
     rows = np.zeros((len(places), 8), np.uint8)
     rows[:, :players] = places
     rows[:, -1] = forfeits.sum(axis=1)
-    distinct = np.unique(codes := rows.view(np.uint64).ravel())
+    codes = rows.view(np.uint64).ravel()
+    distinct = np.unique(codes)  # `return_inverse` would take four times the memory
     return Tables(
         bots=np.sort(seats, axis=1),
         seats=seats,
